@@ -1,0 +1,1 @@
+//! Connects to the server, starting it if needed.

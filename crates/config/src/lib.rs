@@ -1,0 +1,1 @@
+//! Finds, parses, checks and edits settings.

@@ -1,0 +1,1 @@
+//! The effect gate: intents, outcomes, receipts and recovery.

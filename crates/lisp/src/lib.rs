@@ -1,0 +1,1 @@
+//! The SBCL image cache, the worker pool and the Lisp sources.

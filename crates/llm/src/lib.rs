@@ -1,0 +1,1 @@
+//! Three wire formats in, one stream of events out.

@@ -1,0 +1,1 @@
+//! The table of operations that models, Lisp and people call.

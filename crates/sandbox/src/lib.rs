@@ -1,0 +1,1 @@
+//! The access policy; starts, confines, watches and ends processes.

@@ -1,0 +1,1 @@
+//! The socket, the lifecycle and the running agents.

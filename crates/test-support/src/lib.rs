@@ -1,0 +1,1 @@
+//! A scripted model server and a temporary home for tests.

@@ -1,0 +1,1 @@
+//! Channels, participants, messages and delivery.
