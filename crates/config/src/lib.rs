@@ -1,1 +1,37 @@
 //! Finds, parses, checks and edits settings.
+//!
+//! Nothing here reads the process's environment: the server has none, and passes its client's as an [`Env`].
+//! To add a key, add a field and its default to a struct in `sections/`, and a row to docs/configuration.md.
+
+mod builtin;
+mod config;
+mod edit;
+mod file;
+mod home;
+pub mod instructions;
+mod model;
+mod sections;
+mod source;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod trust;
+
+pub use config::Config;
+pub use edit::set;
+pub use home::Home;
+pub use model::{Candidate, ResolvedModel};
+pub use sections::*;
+pub use trust::{trust, untrust};
+
+/// A client's environment variables.
+pub type Env = std::collections::BTreeMap<String, String>;
+
+/// A variable that is set to nothing counts as unset.
+fn variable<'a>(env: &'a Env, name: &str) -> Option<&'a str> {
+    env.get(name).map(String::as_str).filter(|value| !value.trim().is_empty())
+}
+
+fn invalid(message: impl Into<String>) -> kioku_protocol::Error {
+    kioku_protocol::Error::new(kioku_protocol::Code::Config, message)
+}

@@ -1,0 +1,104 @@
+//! The settings in force: the user's file, and over it a trusted repository's.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use kioku_protocol::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::sections::{Approval, Effort, Lisp, Memory, Mode, Provider, Sandbox, Server};
+use crate::source::Source;
+use crate::trust::{self, Repository};
+use crate::{Home, invalid};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// `PROVIDER/MODEL`. Without it, see [`Config::detect`].
+    pub model: Option<String>,
+    /// Without it, the provider chooses.
+    pub effort: Option<Effort>,
+    pub mode: Mode,
+    pub approval: Approval,
+    /// The tables as written. [`Config::resolve_model`] lays them over the built-in providers.
+    pub providers: BTreeMap<String, Provider>,
+    pub sandbox: Sandbox,
+    pub lisp: Lisp,
+    pub memory: Memory,
+    pub server: Server,
+    /// What the user should be told about this load.
+    #[serde(skip)]
+    pub notices: Vec<String>,
+}
+
+impl Config {
+    /// Reads the files afresh. A missing file means the defaults.
+    pub fn load(home: &Home, workspace: Option<&Path>) -> Result<Self> {
+        let mut sources = Vec::from_iter(Source::read(&home.config_file())?);
+        let mut notices = Vec::new();
+        match workspace.map(|workspace| trust::inspect(home, workspace)) {
+            Some(Repository::Trusted(source)) => sources.push(source),
+            Some(Repository::Ignored(notice)) => notices.push(notice),
+            Some(Repository::Absent) | None => {}
+        }
+        Ok(Self { notices, ..Self::from_sources(home, &sources)? })
+    }
+
+    /// Later sources win.
+    pub(crate) fn from_sources(home: &Home, sources: &[Source]) -> Result<Self> {
+        let mut config = match sources {
+            [only] => only.settings()?,
+            _ => merged(sources)?,
+        };
+        config.check(sources)?;
+        config.expand_paths(home)?;
+        Ok(config)
+    }
+
+    /// What no single value shows, since a provider may be spread over both files.
+    fn check(&self, sources: &[Source]) -> Result<()> {
+        for (name, provider) in &self.providers {
+            provider.check(name).map_err(|error| locate(error, &["providers", name], sources))?;
+        }
+        if let Some(spec) = &self.model {
+            self.split_spec(spec).map_err(|error| locate(error, &["model"], sources))?;
+        }
+        Ok(())
+    }
+
+    fn expand_paths(&mut self, home: &Home) -> Result<()> {
+        for path in self.sandbox.read.iter_mut().chain(&mut self.sandbox.write).chain([&mut self.lisp.sbcl]) {
+            *path = crate::home::expand_tilde(path, home.user_home.as_deref()).ok_or_else(|| {
+                invalid(format!("the setting \"{}\" starts with ~, but HOME is not set", path.display()))
+                    .hint("Give the full path.")
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn merged(sources: &[Source]) -> Result<Config> {
+    let mut table = toml::Table::new();
+    for source in sources {
+        // Only a file by itself can give an error its line.
+        source.settings()?;
+        overlay(&mut table, source.table()?);
+    }
+    table.try_into().map_err(Error::internal)
+}
+
+/// Tables merge key by key; anything else, a list too, is replaced.
+fn overlay(base: &mut toml::Table, top: toml::Table) {
+    for (key, value) in top {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(base)), toml::Value::Table(top)) => overlay(base, top),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+fn locate(error: Error, key: &[&str], sources: &[Source]) -> Error {
+    let located =
+        sources.iter().rev().find_map(|source| Some(source.error(Some(source.offset_of(key)?), &error.message)));
+    Error { message: located.map_or(error.message, |located| located.message), ..error }
+}

@@ -1,0 +1,15 @@
+//! The keys, one file for each family. `deny_unknown_fields` on a struct gives its errors a line and a spelling.
+
+mod authority;
+mod lisp;
+mod memory;
+mod providers;
+mod server;
+mod values;
+
+pub use authority::{Approval, Backend, Mode, Sandbox};
+pub use lisp::{Lisp, Route};
+pub use memory::Memory;
+pub use providers::{Api, Effort, Provider};
+pub use server::Server;
+pub(crate) use values::check_url;
