@@ -1,0 +1,1 @@
+"""The tasks of scripts/eval, and what runs and grades them."""

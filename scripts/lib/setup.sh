@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Installs what is missing, and only that. Source it with $root set to the checkout.
+# Nothing here writes to standard output or reads standard input: both belong to kioku.
+
+target=${CARGO_TARGET_DIR:-target}
+[[ $target == /* ]] || target=${root:?}/$target
+peers=$target/peers
+missing=()
+
+say() { printf 'kioku: %s\n' "$*" >&2; }
+die() { say "$@"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+# need PACKAGES CHECK...: notes the Debian packages for install_missing unless the check succeeds.
+need() {
+    local packages
+    read -ra packages <<<"$1"
+    "${@:2}" </dev/null >/dev/null 2>&1 || missing+=("${packages[@]}")
+}
+
+install_missing() {
+    ((${#missing[@]})) || return 0
+    local packages=("${missing[@]}") apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    missing=()
+    has apt-get || die "install your system's equivalent of these Debian packages: ${packages[*]}"
+    if ((EUID != 0)); then
+        has sudo || die "as root, run: apt-get install ${packages[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "installing ${packages[*]}"
+    # One unreachable third-party source fails the update, and need not stop the install.
+    "${apt[@]}" update </dev/null >&2 || say "apt-get update failed; trying with the lists that are here"
+    "${apt[@]}" install -y --no-install-recommends "${packages[@]}" </dev/null >&2 ||
+        die "could not install ${packages[*]}; see apt-get's message above"
+}
+
+find_rust() {
+    has cargo || PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
+    has cargo || die "Rust is missing; install it from https://rustup.rs"
+}
+
+need_to_run() {
+    need sbcl has sbcl
+    need git has git
+    need gcc has cc
+    if [[ $OSTYPE == linux* ]]; then need bubblewrap has bwrap; fi
+    # Other systems keep these elsewhere.
+    if has apt-get; then
+        need libc6-dev test -e /usr/include/stdio.h
+        need ca-certificates test -e /etc/ssl/certs/ca-certificates.crt
+        need cl-ppcre test -d /usr/share/common-lisp/source/cl-ppcre
+        need cl-alexandria test -d /usr/share/common-lisp/source/alexandria
+    fi
+}
+
+need_python() {
+    need "python3 python3-venv" /usr/bin/python3 -c 'import ensurepip'
+}
+
+need_to_test() {
+    need_to_run
+    need_python
+    need python3-pip /usr/bin/python3 -c 'import pip'
+    need python3-pytest /usr/bin/python3 -c 'import pytest'
+    need golang-go has go
+    need nodejs has node
+    need npm has npm
+    need openssl has openssl
+    need tmux has tmux
+    need shellcheck has shellcheck
+}
+
+# python_env DIR REQUIREMENT...: a virtual environment, made again when the requirements change.
+python_env() {
+    local dir=$1 wanted="${*:2}"
+    [[ -x $dir/bin/python && -f $dir/installed && $(<"$dir/installed") == "$wanted" ]] && return
+    say "installing $wanted into $dir"
+    /usr/bin/python3 -m venv --clear "$dir" >&2
+    "$dir/bin/pip" install --quiet --disable-pip-version-check "${@:2}" </dev/null >&2
+    printf '%s' "$wanted" >"$dir/installed"
+}
+
+# The programs that tests and linters run and that apt does not have. Add a feature's real peer here, pinned.
+install_peers() {
+    python_env "$peers/python" ruff==0.17.8 mypy==2.5.0
+    export KIOKU_PEERS_DIR=$peers
+}
+
+set_up_to_run() {
+    find_rust
+    need_to_run
+    install_missing
+}
+
+set_up_to_test() {
+    find_rust
+    need_to_test
+    install_missing
+    install_peers
+}
