@@ -1,1 +1,7 @@
-//! Connects to the server, starting it if needed.
+//! Connects to the server, starting it if needed. Blocking and without a runtime, so that a client stays small.
+
+mod connection;
+mod launch;
+
+pub use connection::{Client, Incoming, Requests};
+pub use launch::{Endpoint, Launcher, this_build};

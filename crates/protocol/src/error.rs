@@ -37,6 +37,9 @@ pub enum Code {
     NoMatch,
     StaleFile,
     SandboxUnavailable,
+    TargetLocked,
+    NeedsHuman,
+    ReconciliationRequired,
 
     LispUnavailable,
     WorkerLimit,
@@ -52,8 +55,13 @@ impl Code {
         match self {
             Self::Usage | Self::Config | Self::NoModel => 2,
             Self::Cancelled => 130,
+            _ if self.needs_person() => 3,
             _ => 1,
         }
+    }
+
+    pub fn needs_person(self) -> bool {
+        matches!(self, Self::NeedsHuman | Self::ReconciliationRequired)
     }
 }
 
@@ -111,3 +119,14 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(feature = "sql")]
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        let message = format!("the store failed: {cause}");
+        match cause.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::DiskFull) => Self::storage_full(message),
+            _ => Self::new(Code::Store, message).hint("Run `kioku doctor` to check it."),
+        }
+    }
+}

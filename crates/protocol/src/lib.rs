@@ -1,5 +1,26 @@
 //! IDs, requests, events and error codes; no I/O.
 
 mod error;
+pub mod event;
+mod id;
+pub mod journal;
+pub mod mention;
+pub mod server;
+pub mod text;
+pub mod turn;
+pub mod wire;
+pub mod world;
 
 pub use error::{Code, Error, Result};
+pub use id::{ChannelId, MessageId, OpId, ParticipantId, QuestionId, TurnId};
+pub use wire::Method;
+
+/// A client's environment variables. The server has none of its own.
+pub type Env = std::collections::BTreeMap<String, String>;
+
+/// Milliseconds since the Unix epoch.
+pub type Millis = i64;
+
+pub fn now() -> Millis {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as Millis)
+}

@@ -1,1 +1,141 @@
 //! The SQLite store: one writer, migrations, backups and transactions.
+//!
+//! A transaction is short and waits for no disk, so it runs on the caller's thread. Once committed it survives the
+//! death of the process. [`Store::sync`] makes it survive a power cut too, off the runtime's threads.
+
+mod columns;
+mod migrate;
+
+use std::fs::{File, OpenOptions};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use columns::{Json, Name, PathColumn};
+use kioku_protocol::{Code, Error, Result};
+use parking_lot::Mutex;
+pub use rusqlite::{Connection, Row, Transaction, params};
+use rusqlite::{OptionalExtension, Params, TransactionBehavior};
+
+const FILE_NAME: &str = "kioku.db";
+
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    connection: Mutex<Connection>,
+    log: File,
+    path: PathBuf,
+}
+
+impl Store {
+    /// Opens the store in `directory`, making or migrating it as needed.
+    pub fn open(directory: &Path) -> Result<Self> {
+        let path = directory.join(FILE_NAME);
+        // SQLite gives its other files the mode of this one.
+        create_private(&path)?;
+        let mut connection = Connection::open(&path)?;
+        migrate::refuse_newer(&connection, &path, migrate::MIGRATIONS)?;
+        connection.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+             PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY;",
+        )?;
+        connection.set_prepared_statement_cache_capacity(64);
+        migrate::run(&mut connection, &directory.join("backups"), migrate::MIGRATIONS)?;
+        let log_path = directory.join(format!("{FILE_NAME}-wal"));
+        let log = File::open(&log_path).map_err(|cause| Error::io(format!("open {}", log_path.display()), cause))?;
+        Ok(Self(Arc::new(Shared { connection: Mutex::new(connection), log, path })))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// No write happens while `query` runs.
+    pub fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        query(&self.0.connection.lock())
+    }
+
+    /// Commits all of `change`, or none of it if it fails.
+    pub fn write<T>(&self, change: impl FnOnce(&Transaction<'_>) -> Result<T>) -> Result<T> {
+        let mut connection = self.0.connection.lock();
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let value = change(&transaction)?;
+        transaction.commit()?;
+        Ok(value)
+    }
+
+    /// Waits until everything committed so far is on the disk.
+    pub async fn sync(&self) -> Result<()> {
+        let store = self.clone();
+        tokio::task::spawn_blocking(move || store.sync_blocking()).await.map_err(Error::internal)?
+    }
+
+    pub fn sync_blocking(&self) -> Result<()> {
+        self.0.log.sync_data().map_err(|cause| Error::io("write the store to the disk", cause))
+    }
+
+    /// Runs SQLite's integrity check on a connection of its own, since it reads every page.
+    pub fn check(&self) -> Result<()> {
+        let verdict: String =
+            Connection::open(self.path())?.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        if verdict == "ok" {
+            return Ok(());
+        }
+        Err(Error::new(Code::Store, format!("{} is damaged: {verdict}", self.path().display()))
+            .hint("Stop the server and put back a copy from the backups folder beside it."))
+    }
+}
+
+fn create_private(path: &Path) -> Result<()> {
+    let created = OpenOptions::new().append(true).create(true).mode(0o600).open(path);
+    created.map(drop).map_err(|cause| Error::io(format!("open {}", path.display()), cause))
+}
+
+/// Cached statements, with errors in kioku's terms.
+pub trait Sql {
+    /// Returns the number of rows changed.
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize>;
+    fn first<T>(&self, sql: &str, params: impl Params, map: impl FnOnce(&Row<'_>) -> Mapped<T>) -> Result<Option<T>>;
+    fn all<T>(&self, sql: &str, params: impl Params, map: impl FnMut(&Row<'_>) -> Mapped<T>) -> Result<Vec<T>>;
+
+    /// The first column of a query that always gives a row.
+    fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        self.first(sql, params, |row| row.get(0))?.ok_or_else(|| rusqlite::Error::QueryReturnedNoRows.into())
+    }
+
+    /// The first column of every row.
+    fn column<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        self.all(sql, params, |row| row.get(0))
+    }
+}
+
+pub type Mapped<T> = rusqlite::Result<T>;
+
+impl Sql for Connection {
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn first<T>(&self, sql: &str, params: impl Params, map: impl FnOnce(&Row<'_>) -> Mapped<T>) -> Result<Option<T>> {
+        Ok(self.prepare_cached(sql)?.query_row(params, map).optional()?)
+    }
+
+    fn all<T>(&self, sql: &str, params: impl Params, map: impl FnMut(&Row<'_>) -> Mapped<T>) -> Result<Vec<T>> {
+        Ok(self.prepare_cached(sql)?.query_map(params, map)?.collect::<Mapped<_>>()?)
+    }
+}
+
+/// The one ID in `table` that starts with `prefix`, among the rows that meet `condition`. `noun` names it in errors.
+pub fn expand_id(db: &Connection, table: &str, condition: &str, noun: &str, prefix: &str) -> Result<Option<String>> {
+    if prefix.is_empty() {
+        return Ok(None);
+    }
+    let sql = format!("SELECT id FROM {table} WHERE id >= ?1 AND id < ?1 || char(127) AND {condition} LIMIT 4");
+    let mut ids: Vec<String> = db.column(&sql, [prefix])?;
+    if ids.len() > 1 {
+        let message = format!("`{prefix}` starts the ID of more than one {noun}: {}", ids.join(", "));
+        return Err(Error::new(Code::Ambiguous, message).hint("Give more of the ID."));
+    }
+    Ok(ids.pop())
+}

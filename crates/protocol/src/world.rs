@@ -1,0 +1,70 @@
+//! Channels, participants and messages.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ChannelId, MessageId, Millis, ParticipantId};
+
+/// The longest text of one message.
+pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub id: ParticipantId,
+    pub handle: String,
+    pub channel: String,
+    pub channel_id: ChannelId,
+    pub parent: Option<String>,
+    pub status: AgentStatus,
+    pub model: Option<String>,
+    pub read_only: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentStatus {
+    Idle,
+    Working,
+    /// For the answer to a question.
+    Waiting,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub id: MessageId,
+    /// Its place in its channel, from 1.
+    pub seq: i64,
+    pub from: String,
+    pub sender: Sender,
+    pub text: String,
+    pub channel: String,
+    pub at: Millis,
+    /// The files attached, without their contents.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sender {
+    Human,
+    Agent,
+    /// kioku itself, with a notice.
+    Host,
+}
+
+/// A file that the human attached to a message.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub path: PathBuf,
+    /// The contents, where the file is an image for the model to see.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub media_type: String,
+    pub base64: String,
+}

@@ -1,0 +1,130 @@
+//! Channels: a tree of places, each with a directory.
+
+use std::path::{Path, PathBuf};
+
+use kioku_protocol::event::Source;
+use kioku_protocol::{ChannelId, Code, Error, MessageId, Millis, Result, now};
+use kioku_store::{Connection, Mapped, PathColumn, Row, Sql, expand_id, params};
+
+use crate::{Change, name};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Channel {
+    pub id: ChannelId,
+    pub name: String,
+    pub parent: Option<ChannelId>,
+    pub directory: PathBuf,
+    pub workspace: PathBuf,
+    /// Made by a `kioku exec` that named no channel.
+    pub one_shot: bool,
+    pub archived: bool,
+    pub active_at: Millis,
+}
+
+impl Channel {
+    /// A channel that is not stored yet.
+    pub fn new(name: impl Into<String>, directory: &Path, workspace: &Path) -> Self {
+        Self {
+            id: ChannelId::random(),
+            name: name.into(),
+            parent: None,
+            directory: directory.into(),
+            workspace: workspace.into(),
+            one_shot: false,
+            archived: false,
+            active_at: now(),
+        }
+    }
+
+    pub fn source(&self, agent: &str, cause: Option<MessageId>) -> Source {
+        Source { channel_id: self.id.clone(), channel: self.name.clone(), agent: agent.into(), cause }
+    }
+
+    fn from_row(row: &Row<'_>) -> Mapped<Self> {
+        Ok(Self {
+            id: row.get(0)?,
+            name: row.get(1)?,
+            parent: row.get(2)?,
+            directory: row.get::<_, PathColumn>(3)?.0,
+            workspace: row.get::<_, PathColumn>(4)?.0,
+            one_shot: row.get(5)?,
+            archived: row.get(6)?,
+            active_at: row.get(7)?,
+        })
+    }
+}
+
+fn select(condition: &str) -> String {
+    format!(
+        "SELECT id, name, parent, directory, workspace, one_shot, archived, active_at FROM channels
+         WHERE NOT deleted AND {condition}"
+    )
+}
+
+pub fn create(change: &Change<'_>, channel: Channel) -> Result<Channel> {
+    check_unused(change, &channel.name)?;
+    change.run(
+        "INSERT INTO channels (id, name, parent, directory, workspace, one_shot, active_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        params![
+            channel.id,
+            channel.name,
+            channel.parent,
+            PathColumn(&channel.directory),
+            PathColumn(&channel.workspace),
+            channel.one_shot,
+            channel.active_at
+        ],
+    )?;
+    change.announce(&channel);
+    Ok(channel)
+}
+
+pub fn check_unused(db: &Connection, channel_name: &str) -> Result<()> {
+    name::check_channel_name(channel_name)?;
+    match named(db, channel_name)? {
+        Some(other) => Err(Error::new(Code::Conflict, format!("there is already a channel named {}", other.name))
+            .hint("Choose another name. `kioku channel list` shows those in use.")),
+        None => Ok(()),
+    }
+}
+
+/// An unused name like `wish`.
+pub fn free_name(db: &Connection, wish: &str) -> Result<String> {
+    name::free_channel_name(wish, |candidate| Ok(named(db, candidate)?.is_some()))
+}
+
+pub fn get(db: &Connection, id: &ChannelId) -> Result<Channel> {
+    db.first(&select("id = ?"), [id], Channel::from_row)?.ok_or_else(|| missing(id.as_str()))
+}
+
+pub fn named(db: &Connection, name: &str) -> Result<Option<Channel>> {
+    db.first(&select("name = ?"), [name], Channel::from_row)
+}
+
+/// The channel that `reference` means now: a name or an ID prefix, with or without `channel:` or `#`.
+pub fn resolve(db: &Connection, reference: &str) -> Result<Channel> {
+    let bare = bare(reference);
+    if let Some(channel) = named(db, bare)? {
+        return Ok(channel);
+    }
+    let id = expand_id(db, "channels", "NOT deleted", "channel", bare)?.ok_or_else(|| missing(bare))?;
+    get(db, &id.into())
+}
+
+pub fn bare(reference: &str) -> &str {
+    reference.strip_prefix("channel:").or_else(|| reference.strip_prefix('#')).unwrap_or(reference)
+}
+
+/// The most recently active channel with an agent in `directory`, or else elsewhere in `workspace`.
+pub fn latest(db: &Connection, directory: &Path, workspace: &Path) -> Result<Option<Channel>> {
+    let sql = select(
+        "workspace = ?1 AND NOT archived AND EXISTS (
+             SELECT 1 FROM participants WHERE channel = channels.id AND kind = 'agent' AND parent IS NULL AND NOT deleted
+         ) ORDER BY directory = ?2 DESC, active_at DESC, rowid DESC LIMIT 1",
+    );
+    db.first(&sql, [PathColumn(workspace), PathColumn(directory)], Channel::from_row)
+}
+
+fn missing(reference: &str) -> Error {
+    Error::new(Code::NotFound, format!("there is no channel `{reference}`")).hint("`kioku channel list` shows them.")
+}

@@ -1,0 +1,258 @@
+//! Who hears a message, and whom it wakes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kioku_protocol::world::{Message, Sender};
+use kioku_protocol::{ChannelId, MessageId, ParticipantId, Result, mention};
+use kioku_store::{Connection, Sql, params};
+
+use crate::message::{self, Draft};
+use crate::{Change, Participant, channel, participant};
+
+/// How often agents may wake agents because of one message of the human's.
+pub const MAX_WAKES: i64 = 16;
+
+#[derive(Clone, Copy)]
+pub enum Audience<'a> {
+    /// The residents, the subscribers and whoever is mentioned.
+    Channel,
+    /// The same, but a working agent takes it only once its turn is over.
+    AfterTurn,
+    /// The same, for an agent's words between tool calls, which wake only those mentioned.
+    Aside,
+    /// The same, for an agent's reply, which also reaches those who asked for it.
+    Reply(&'a [Asker]),
+    /// One agent alone.
+    Only { recipient: &'a ParticipantId, wakes: bool },
+}
+
+/// Someone who waits for an agent's reply, and the channel where they wait.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Asker {
+    pub participant: ParticipantId,
+    pub channel: ChannelId,
+    /// A parent is woken by its child's report even when agents have used up their wakes.
+    pub is_parent: bool,
+}
+
+/// A message that its recipient has not taken yet.
+#[derive(Debug)]
+pub struct Delivery {
+    pub message: Message,
+    pub channel: ChannelId,
+    pub cause: Option<MessageId>,
+    pub wakes: bool,
+    /// The sender, if the message mentions the recipient.
+    pub asker: Option<Asker>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Wake {
+    #[default]
+    No,
+    /// One of the [`MAX_WAKES`].
+    Counted,
+    Free,
+}
+
+struct Recipient {
+    participant: Participant,
+    message: MessageId,
+    wake: Wake,
+    mentioned: bool,
+}
+
+/// Each participant once, with the strongest reason that it has.
+#[derive(Default)]
+struct Recipients(BTreeMap<ParticipantId, Recipient>);
+
+impl Recipients {
+    fn add(&mut self, participant: Participant, message: MessageId, wake: Wake) -> &mut Recipient {
+        let entry = self.0.entry(participant.id.clone());
+        let recipient = entry.or_insert(Recipient { participant, message, wake, mentioned: false });
+        recipient.wake = recipient.wake.max(wake);
+        recipient
+    }
+}
+
+pub(crate) fn distribute(
+    change: &Change<'_>,
+    draft: &Draft<'_>,
+    message: &Message,
+    audience: Audience<'_>,
+) -> Result<()> {
+    let mut recipients = Recipients::default();
+    if let Audience::Only { recipient, wakes } = audience {
+        recipients.add(participant::get(change, recipient)?, message.id, if wakes { Wake::Free } else { Wake::No });
+    } else {
+        add_listeners(change, draft, message, audience, &mut recipients)?;
+    }
+    if let Audience::Reply(askers) = audience {
+        add_askers(change, draft, message, askers, &mut recipients)?;
+    }
+    let cause = message::cause_of(draft, message);
+    for recipient in recipients.0.into_values() {
+        if draft.sender.is_some_and(|sender| sender.id == recipient.participant.id) {
+            continue;
+        }
+        if recipient.participant.is_human() {
+            note_for_human(change, &recipient)?;
+            continue;
+        }
+        let wakes = match recipient.wake {
+            Wake::No => false,
+            Wake::Counted => spend_wake(change, draft, cause)?,
+            Wake::Free => true,
+        };
+        let Recipient { participant: Participant { id, .. }, message, mentioned, .. } = recipient;
+        change.run(
+            "INSERT INTO deliveries (recipient, message, cause, wakes, mentioned, after_turn) VALUES (?, ?, ?, ?, ?, ?)",
+            params![id, message, cause, wakes, mentioned, matches!(audience, Audience::AfterTurn)],
+        )?;
+        if wakes {
+            change.wakes.borrow_mut().push(id);
+        }
+    }
+    Ok(())
+}
+
+fn add_listeners(
+    db: &Connection,
+    draft: &Draft<'_>,
+    message: &Message,
+    audience: Audience<'_>,
+    recipients: &mut Recipients,
+) -> Result<()> {
+    let mentioned = mentioned(db, draft)?;
+    let (residents, subscribers, mentions) = match (message.sender, audience) {
+        (Sender::Human, _) if mentioned.is_empty() => (Wake::Free, Wake::Free, Wake::Free),
+        (Sender::Human, _) => (Wake::No, Wake::No, Wake::Free),
+        (_, Audience::Aside) => (Wake::No, Wake::No, Wake::Counted),
+        _ => (Wake::No, Wake::Counted, Wake::Counted),
+    };
+    for resident in participant::residents(db, &draft.channel.id)? {
+        recipients.add(resident, message.id, residents);
+    }
+    for subscriber in participant::subscribers(db, &draft.channel.id)? {
+        recipients.add(subscriber, message.id, subscribers);
+    }
+    for participant in mentioned {
+        recipients.add(participant, message.id, mentions).mentioned = true;
+    }
+    Ok(())
+}
+
+fn mentioned(db: &Connection, draft: &Draft<'_>) -> Result<Vec<Participant>> {
+    let handles: BTreeSet<_> = mention::find(draft.text).into_iter().map(|at| &draft.text[at]).collect();
+    let mut found = Vec::new();
+    for handle in handles {
+        let participant = participant::with_handle(db, handle)?;
+        found.extend(participant.filter(|participant| draft.sender.is_none_or(|sender| sender.id != participant.id)));
+    }
+    Ok(found)
+}
+
+/// Shows the reply once in each other channel where someone asked for it.
+fn add_askers(
+    change: &Change<'_>,
+    draft: &Draft<'_>,
+    message: &Message,
+    askers: &[Asker],
+    recipients: &mut Recipients,
+) -> Result<()> {
+    let mut shown = BTreeMap::from([(draft.channel.id.clone(), message.id)]);
+    for asker in askers {
+        // Either may have been deleted since the question.
+        let (Ok(who), Ok(place)) = (participant::get(change, &asker.participant), channel::get(change, &asker.channel))
+        else {
+            continue;
+        };
+        if !shown.contains_key(&place.id) {
+            let relay = message::insert(change, &Draft { channel: &place, ..*draft }, Some(message.id))?;
+            shown.insert(place.id.clone(), relay.id);
+            for listener in
+                [participant::residents(change, &place.id)?, participant::subscribers(change, &place.id)?].concat()
+            {
+                recipients.add(listener, relay.id, Wake::No);
+            }
+        }
+        let wake = match asker.is_parent {
+            true => Wake::Free,
+            false if who.channel == draft.channel.id && place.id == draft.channel.id => Wake::No,
+            false => Wake::Counted,
+        };
+        recipients.add(who, shown[&place.id], wake);
+    }
+    Ok(())
+}
+
+/// The human's deliveries are the counts of what lies after the read position.
+fn note_for_human(change: &Change<'_>, human: &Recipient) -> Result<()> {
+    if human.mentioned {
+        let sql = "UPDATE messages SET mentions_human = 1 WHERE id = ? RETURNING channel";
+        let channel: ChannelId = change.value(sql, [human.message])?;
+        change.run("UPDATE channels SET mentions = mentions + 1 WHERE id = ?", [channel])?;
+    }
+    Ok(())
+}
+
+fn spend_wake(change: &Change<'_>, draft: &Draft<'_>, cause: Option<MessageId>) -> Result<bool> {
+    let sql = "UPDATE messages SET wakes = wakes + 1 WHERE id = ? RETURNING wakes";
+    let Some(spent) = change.first(sql, [cause], |row| row.get::<_, i64>(0))? else { return Ok(true) };
+    if spent == MAX_WAKES + 1 {
+        let text = format!(
+            "Paused: agents have woken each other {MAX_WAKES} times since your message. \
+             They keep what they were sent, and go on when you write again."
+        );
+        message::insert(change, &Draft::notice(draft.channel, &text).caused_by(cause), None)?;
+    }
+    Ok(spent <= MAX_WAKES)
+}
+
+/// Removes and returns an agent's oldest deliveries: at least one, and more while their text is within `max_bytes`.
+/// In the middle of a turn, it leaves those that were queued for after the turn.
+pub fn take(change: &Change<'_>, agent: &ParticipantId, mid_turn: bool, max_bytes: usize) -> Result<Vec<Delivery>> {
+    let sql = "SELECT d.message, m.channel, d.cause, d.wakes, iif(d.mentioned, m.sender, NULL)
+               FROM deliveries d JOIN messages m ON m.id = d.message
+               WHERE recipient = ? AND d.message > ? AND NOT (after_turn AND ?) ORDER BY d.message LIMIT 1";
+    let (mut taken, mut bytes) = (Vec::<Delivery>::new(), 0);
+    loop {
+        let last = taken.last().map_or(0, |delivery| delivery.message.id);
+        let next = change.first(sql, params![agent, last, mid_turn], |row| {
+            Ok((row.get(0)?, row.get::<_, ChannelId>(1)?, row.get(2)?, row.get(3)?, row.get::<_, Option<_>>(4)?))
+        })?;
+        let Some((id, channel, cause, wakes, asker)) = next else { break };
+        let message = message::get(change, id)?;
+        bytes += message.text.len();
+        if bytes > max_bytes && !taken.is_empty() {
+            break;
+        }
+        change.run("DELETE FROM deliveries WHERE recipient = ? AND message = ?", params![agent, id])?;
+        let asker = asker.map(|participant| Asker { participant, channel: channel.clone(), is_parent: false });
+        taken.push(Delivery { message, channel, cause, wakes, asker });
+    }
+    Ok(taken)
+}
+
+pub fn any_for(db: &Connection, agent: &ParticipantId) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM deliveries WHERE recipient = ?)", [agent])
+}
+
+/// Whether the agent has a reason to run, and if so the cause of the oldest.
+pub fn next_wake(db: &Connection, agent: &ParticipantId, mid_turn: bool) -> Result<Option<Option<MessageId>>> {
+    let sql = "SELECT cause FROM deliveries INDEXED BY waking
+               WHERE wakes AND recipient = ? AND NOT (after_turn AND ?) ORDER BY message LIMIT 1";
+    db.first(sql, params![agent, mid_turn], |row| row.get(0))
+}
+
+/// The agents that have a reason to run: any, or one that follows from `cause`.
+pub fn wakeful(db: &Connection, cause: Option<MessageId>) -> Result<Vec<ParticipantId>> {
+    let sql = "SELECT DISTINCT recipient FROM deliveries INDEXED BY waking WHERE wakes AND (?1 IS NULL OR cause = ?1)";
+    db.column(sql, [cause])
+}
+
+/// Keeps an agent's deliveries, or those of one cause, for its next step, but as no reason to run.
+pub fn quieten(change: &Change<'_>, agent: &ParticipantId, cause: Option<MessageId>) -> Result<()> {
+    let sql = "UPDATE deliveries SET wakes = 0 WHERE wakes AND recipient = ?1 AND (?2 IS NULL OR cause = ?2)";
+    change.run(sql, params![agent, cause]).map(drop)
+}

@@ -1,0 +1,147 @@
+//! Storing and reading messages. Who gets each one is in [`crate::delivery`].
+
+use std::path::PathBuf;
+
+use kioku_protocol::turn::TurnOptions;
+use kioku_protocol::world::{Attachment, MAX_MESSAGE_BYTES, Message, Sender};
+use kioku_protocol::{ChannelId, Code, Error, MessageId, Result, now};
+use kioku_store::{Connection, Json, Mapped, Row, Sql, params};
+
+use crate::delivery::{self, Audience};
+use crate::{Change, Channel, Participant, name, timeline};
+
+/// A message about to be posted.
+#[derive(Clone, Copy)]
+pub struct Draft<'a> {
+    pub channel: &'a Channel,
+    /// None for kioku's own notices.
+    pub sender: Option<&'a Participant>,
+    pub text: &'a str,
+    /// The human's message that this follows from. None for a message of the human's.
+    pub cause: Option<MessageId>,
+    pub attachments: &'a [Attachment],
+    pub options: Option<&'a TurnOptions>,
+    /// A draft with the key of an earlier one is that message, and is not stored again.
+    pub client_key: Option<&'a str>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(channel: &'a Channel, sender: &'a Participant, text: &'a str) -> Self {
+        Self { sender: Some(sender), ..Self::notice(channel, text) }
+    }
+
+    pub fn notice(channel: &'a Channel, text: &'a str) -> Self {
+        Self { channel, sender: None, text, cause: None, attachments: &[], options: None, client_key: None }
+    }
+
+    pub fn caused_by(self, cause: Option<MessageId>) -> Self {
+        Self { cause, ..self }
+    }
+}
+
+/// Stores a message together with its deliveries.
+pub fn post(change: &Change<'_>, draft: Draft<'_>, audience: Audience<'_>) -> Result<Message> {
+    if let Some(key) = draft.client_key
+        && let Some(earlier) = change.first(&select("m.client_key = ?"), [key], from_row)?
+    {
+        return Ok(earlier);
+    }
+    check(&draft)?;
+    let message = insert(change, &draft, None)?;
+    delivery::distribute(change, &draft, &message, audience)?;
+    Ok(message)
+}
+
+fn check(draft: &Draft<'_>) -> Result<()> {
+    if draft.text.trim().is_empty() && draft.attachments.is_empty() {
+        return Err(Error::new(Code::Usage, "the message is empty").hint("Give some text to send."));
+    }
+    if draft.text.len() > MAX_MESSAGE_BYTES {
+        let message = format!("the message is longer than {} MiB", MAX_MESSAGE_BYTES >> 20);
+        return Err(Error::new(Code::LimitExceeded, message).hint("Save the text in a file and name the file."));
+    }
+    Ok(())
+}
+
+/// Gives the message its number and its place in the timeline, and delivers it to nobody.
+pub(crate) fn insert(change: &Change<'_>, draft: &Draft<'_>, relay_of: Option<MessageId>) -> Result<Message> {
+    let at = now();
+    let seq: i64 = change.value(
+        "UPDATE channels SET last_seq = last_seq + 1, unread = unread + ?, active_at = ? WHERE id = ? RETURNING last_seq",
+        params![!draft.sender.is_some_and(Participant::is_human), at, draft.channel.id],
+    )?;
+    change.run(
+        "INSERT INTO messages (channel, seq, sender, text, relay_of, attachments, options, client_key, cause, at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            draft.channel.id,
+            seq,
+            draft.sender.map(|sender| &sender.id),
+            if relay_of.is_some() { "" } else { draft.text },
+            relay_of,
+            Some(draft.attachments).filter(|attachments| !attachments.is_empty()).map(Json),
+            draft.options.filter(|options| **options != TurnOptions::default()).map(Json),
+            draft.client_key,
+            draft.cause,
+            at
+        ],
+    )?;
+    let message = get(change, change.last_insert_rowid())?;
+    timeline::record_message(change, &draft.channel.source(&message.from, cause_of(draft, &message)), &message)?;
+    Ok(message)
+}
+
+/// A message of the human's is its own cause.
+pub(crate) fn cause_of(draft: &Draft<'_>, message: &Message) -> Option<MessageId> {
+    if message.sender == Sender::Human { Some(message.id) } else { draft.cause }
+}
+
+fn select(condition: &str) -> String {
+    format!(
+        "SELECT m.id, m.seq, p.handle, p.kind, coalesce(original.text, m.text), c.name, m.at,
+                (SELECT json_group_array(value ->> 'path') FROM json_each(m.attachments))
+         FROM messages m JOIN channels c ON c.id = m.channel
+         LEFT JOIN participants p ON p.id = m.sender LEFT JOIN messages original ON original.id = m.relay_of
+         WHERE {condition}"
+    )
+}
+
+fn from_row(row: &Row<'_>) -> Mapped<Message> {
+    let sender = match row.get::<_, Option<String>>(3)?.as_deref() {
+        None => Sender::Host,
+        Some("human") => Sender::Human,
+        Some(_) => Sender::Agent,
+    };
+    Ok(Message {
+        id: row.get(0)?,
+        seq: row.get(1)?,
+        from: row.get::<_, Option<String>>(2)?.unwrap_or_else(|| name::HOST.into()),
+        sender,
+        text: row.get(4)?,
+        channel: row.get(5)?,
+        at: row.get(6)?,
+        attachments: row.get::<_, Json<Vec<PathBuf>>>(7)?.0,
+    })
+}
+
+pub fn get(db: &Connection, id: MessageId) -> Result<Message> {
+    db.first(&select("m.id = ?"), [id], from_row)?
+        .ok_or_else(|| Error::new(Code::NotFound, format!("there is no message {id}")))
+}
+
+pub fn attachments(db: &Connection, id: MessageId) -> Result<Vec<Attachment>> {
+    let stored: Option<Json<_>> = db.value("SELECT attachments FROM messages WHERE id = ?", [id])?;
+    Ok(stored.map(|json| json.0).unwrap_or_default())
+}
+
+/// The files that the human has attached in a channel.
+pub fn attached_files(db: &Connection, channel: &ChannelId) -> Result<Vec<PathBuf>> {
+    let sql = "SELECT DISTINCT value ->> 'path' FROM messages, json_each(attachments) WHERE channel = ?";
+    db.all(sql, [channel], |row| row.get::<_, String>(0).map(PathBuf::from))
+}
+
+/// The settings that came with a message of the human's, and the channel whose agents they are for.
+pub fn options(db: &Connection, id: MessageId) -> Result<Option<(ChannelId, TurnOptions)>> {
+    let sql = "SELECT channel, options FROM messages WHERE id = ? AND options IS NOT NULL";
+    db.first(sql, [id], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))
+}

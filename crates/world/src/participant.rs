@@ -1,0 +1,176 @@
+//! Participants: the human and the agents, each residing in exactly one channel.
+
+use std::path::Path;
+
+use kioku_protocol::turn::Mode;
+use kioku_protocol::world::{Agent, AgentStatus};
+use kioku_protocol::{ChannelId, Code, Error, ParticipantId, Result};
+use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, expand_id, params};
+use serde::{Deserialize, Serialize};
+
+use crate::{Change, Channel, channel, name};
+
+const LOBBY: &str = "lobby";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Participant {
+    pub id: ParticipantId,
+    pub handle: String,
+    pub kind: Kind,
+    pub channel: ChannelId,
+    pub parent: Option<ParticipantId>,
+    pub settings: Settings,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Human,
+    Agent,
+}
+
+/// What follows a participant from channel to channel. An absent value means the configuration's.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub mode: Option<Mode>,
+    /// The most authority that it may ever have: its parent's, when it was made.
+    pub mode_limit: Option<Mode>,
+    pub read_only: bool,
+}
+
+impl Participant {
+    /// An agent that is not stored yet.
+    pub fn agent(handle: impl Into<String>, channel: &Channel) -> Self {
+        Self {
+            id: ParticipantId::random(),
+            handle: handle.into(),
+            kind: Kind::Agent,
+            channel: channel.id.clone(),
+            parent: None,
+            settings: Settings::default(),
+        }
+    }
+
+    pub fn is_human(&self) -> bool {
+        self.kind == Kind::Human
+    }
+
+    /// As clients see it. Only the server knows `status`.
+    pub fn describe(&self, db: &Connection, status: AgentStatus) -> Result<Agent> {
+        Ok(Agent {
+            id: self.id.clone(),
+            handle: self.handle.clone(),
+            channel: channel::get(db, &self.channel)?.name,
+            channel_id: self.channel.clone(),
+            parent: self.parent.as_ref().map(|parent| get(db, parent)).transpose()?.map(|parent| parent.handle),
+            status,
+            model: self.settings.model.clone(),
+            read_only: self.settings.read_only,
+        })
+    }
+
+    fn from_row(row: &Row<'_>) -> Mapped<Self> {
+        Ok(Self {
+            id: row.get(0)?,
+            handle: row.get(1)?,
+            kind: row.get::<_, Name<_>>(2)?.0,
+            channel: row.get(3)?,
+            parent: row.get(4)?,
+            settings: row.get::<_, Json<_>>(5)?.0,
+        })
+    }
+}
+
+fn select(condition: &str) -> String {
+    format!(
+        "SELECT id, handle, kind, channel, parent, settings FROM participants WHERE NOT deleted AND {condition}
+         ORDER BY rowid"
+    )
+}
+
+pub(crate) fn ensure_human(change: &Change<'_>, directory: &Path) -> Result<()> {
+    if with_handle(change, name::HUMAN)?.is_none() {
+        let lobby = channel::create(change, Channel::new(LOBBY, directory, directory))?;
+        create(change, Participant { kind: Kind::Human, ..Participant::agent(name::HUMAN, &lobby) })?;
+    }
+    Ok(())
+}
+
+pub fn create(change: &Change<'_>, participant: Participant) -> Result<Participant> {
+    name::check_handle(&participant.handle)?;
+    if let Some(other) = with_handle(change, &participant.handle)? {
+        return Err(Error::new(Code::Conflict, format!("the handle @{} is taken", other.handle))
+            .hint("Choose another. `kioku agent list` shows those in use."));
+    }
+    let Participant { id, handle, kind, channel, parent, settings } = &participant;
+    change.run(
+        "INSERT INTO participants (id, handle, kind, channel, parent, settings) VALUES (?, ?, ?, ?, ?, ?)",
+        params![id, handle, Name(kind), channel, parent, Json(settings)],
+    )?;
+    change.announce(&channel::get(change, channel)?);
+    Ok(participant)
+}
+
+/// The channel's first agent, made and named after the channel if it has none.
+pub fn ensure_agent(change: &Change<'_>, channel: &Channel) -> Result<Participant> {
+    match residents(change, &channel.id)?.into_iter().find(|resident| resident.kind == Kind::Agent) {
+        Some(agent) => Ok(agent),
+        None => create(change, Participant::agent(free_handle(change, &channel.name)?, channel)),
+    }
+}
+
+/// An unused handle like `wish`.
+pub fn free_handle(db: &Connection, wish: &str) -> Result<String> {
+    name::free_handle(wish, |candidate| Ok(with_handle(db, candidate)?.is_some()))
+}
+
+pub fn get(db: &Connection, id: &ParticipantId) -> Result<Participant> {
+    db.first(&select("id = ?"), [id], Participant::from_row)?.ok_or_else(|| missing(id.as_str()))
+}
+
+pub fn human(db: &Connection) -> Result<Participant> {
+    resolve(db, name::HUMAN)
+}
+
+pub fn with_handle(db: &Connection, handle: &str) -> Result<Option<Participant>> {
+    db.first(&select("handle = ?"), [handle], Participant::from_row)
+}
+
+/// The participant that `reference` means: a handle, with or without its `@`, or an ID prefix.
+pub fn resolve(db: &Connection, reference: &str) -> Result<Participant> {
+    let bare = reference.strip_prefix('@').unwrap_or(reference);
+    if let Some(participant) = with_handle(db, bare)? {
+        return Ok(participant);
+    }
+    let id = expand_id(db, "participants", "NOT deleted", "agent", bare)?.ok_or_else(|| missing(bare))?;
+    get(db, &id.into())
+}
+
+pub fn residents(db: &Connection, channel: &ChannelId) -> Result<Vec<Participant>> {
+    db.all(&select("channel = ?"), [channel], Participant::from_row)
+}
+
+pub fn subscribers(db: &Connection, channel: &ChannelId) -> Result<Vec<Participant>> {
+    let sql = select("id IN (SELECT participant FROM subscriptions WHERE channel = ?)");
+    db.all(&sql, [channel], Participant::from_row)
+}
+
+/// The agents that reside in the channels of one workspace.
+pub fn agents_in(db: &Connection, workspace: &Path) -> Result<Vec<Participant>> {
+    let sql = select("kind <> 'human' AND channel IN (SELECT id FROM channels WHERE workspace = ? AND NOT archived)");
+    db.all(&sql, [PathColumn(workspace)], Participant::from_row)
+}
+
+pub fn save_settings(change: &Change<'_>, participant: &Participant) -> Result<()> {
+    let Participant { id, settings, channel, .. } = participant;
+    change.run("UPDATE participants SET settings = ? WHERE id = ?", params![Json(settings), id])?;
+    change.announce(&channel::get(change, channel)?);
+    Ok(())
+}
+
+fn missing(reference: &str) -> Error {
+    Error::new(Code::NotFound, format!("there is no agent `{reference}`")).hint("`kioku agent list` shows them.")
+}
