@@ -1,1 +1,24 @@
-//! Reads, edits and searches files under a policy.
+//! Reads, edits and searches files under a policy, and keeps what is needed to take changes back.
+
+mod apply;
+mod diff;
+mod edit;
+mod error;
+mod files;
+mod plan;
+mod read;
+mod search;
+mod state;
+mod sys;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use apply::{ApplyError, remove_leftover};
+pub use diff::unified_diff;
+pub use error::{Error, ErrorKind, Result};
+pub use files::{Files, find_root};
+pub use plan::{Access, Plan};
+pub use read::Read;
+pub use search::{Found, Hits, Match, Query};
+pub use state::{Change, Digest, Kind, State, state_of};
