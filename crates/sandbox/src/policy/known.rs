@@ -64,6 +64,9 @@ const SOCKETS: &[&str] = &[
 /// Each cache, and the program whose presence is a reason to create it. None of them holds a `bin` folder or settings.
 const CACHES: &[(&str, Option<&str>)] = &[
     ("$XDG_CACHE_HOME", Some("sh")),
+    ("$XDG_CACHE_HOME/go-build", Some("go")),
+    ("$XDG_CACHE_HOME/pip", Some("pip")),
+    ("$XDG_CACHE_HOME/uv", Some("uv")),
     ("$CARGO_HOME/registry", Some("cargo")),
     ("$CARGO_HOME/git", Some("cargo")),
     ("$CARGO_HOME/.package-cache", None),
@@ -112,14 +115,37 @@ impl Spec {
         ["/tmp", "/var/tmp", "$TMPDIR"].into_iter().filter_map(|place| self.expand(place))
     }
 
+    /// Where a command's temporary files go.
+    pub(crate) fn temp_dir(&self) -> PathBuf {
+        let dir = self.expand("$TMPDIR").unwrap_or_else(|| "/tmp".into());
+        dir.canonicalize().unwrap_or(dir)
+    }
+
+    /// A tool could not make its own cache in the sandbox, where the folder around it is read-only.
+    pub(super) fn create_caches(&self) {
+        let search = self.env.get("PATH").map_or("/usr/bin:/bin", String::as_str);
+        let installed = |program: &str| std::env::split_paths(search).any(|dir| dir.join(program).is_file());
+        for (place, program) in CACHES {
+            let missing = self.expand(place).filter(|dir| !dir.starts_with(&self.workspace) && !dir.exists());
+            if let Some(dir) = missing.filter(|_| self.user_home.is_dir() && program.is_some_and(installed)) {
+                // Without it the tool fails or runs with no cache, just as it would outside.
+                let _ = crate::backend::make_private(&dir);
+            }
+        }
+    }
+
     pub(super) fn caches(&self) -> impl Iterator<Item = PathBuf> {
         CACHES.iter().filter_map(|(place, _)| self.expand(place))
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = PathBuf> {
+        SECRETS.iter().filter_map(|place| self.expand(place))
+    }
+
+    pub(super) fn sockets(&self) -> impl Iterator<Item = PathBuf> {
         let tmux = format!("tmux-{}", rustix::process::getuid().as_raw());
         let tmux = self.expand("$TMUX_TMPDIR").unwrap_or_else(|| "/tmp".into()).join(tmux);
-        SECRETS.iter().chain(SOCKETS).filter_map(|place| self.expand(place)).chain([tmux])
+        SOCKETS.iter().filter_map(|place| self.expand(place)).chain([tmux])
     }
 
     /// npm keeps mirrors and tokens in one file, and needs the mirrors, so it is a secret only when it holds a token.

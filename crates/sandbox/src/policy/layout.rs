@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::git::GitFolders;
 use super::{Mode, Spec, known};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     Hidden,
     Read,
@@ -22,10 +22,13 @@ pub struct Layout {
     pub opened: Vec<PathBuf>,
     /// Kept read-only because it runs later with more authority. Some of it does not exist.
     pub guarded: Vec<PathBuf>,
+    /// The hidden paths that are sockets, or folders of them.
+    pub sockets: Vec<PathBuf>,
     /// The paths that the rules came from, before their links were resolved.
     pub sources: Vec<PathBuf>,
     /// The folders whose entries the rules came from.
     pub listed: Vec<PathBuf>,
+    links: BTreeMap<PathBuf, PathBuf>,
     resolved: HashMap<PathBuf, PathBuf>,
 }
 
@@ -36,6 +39,11 @@ impl Layout {
         if spec.worker {
             let system = known::RUNTIME.iter().chain(known::WORKER_ETC).map(Path::new);
             system.for_each(|path| layout.allow_read(path));
+            for path in &spec.private {
+                // Hiding `/usr` itself would leave nothing to run.
+                let real = layout.source(path);
+                layout.rules.entry(real).or_insert(Access::Hidden);
+            }
             layout.rules.insert(layout.workspace.clone(), Access::Write);
             spec.read.iter().for_each(|path| layout.set(path, Access::Read));
         } else {
@@ -51,6 +59,15 @@ impl Layout {
         path.ancestors().find_map(|ancestor| self.rules.get(ancestor)).copied()
     }
 
+    /// The links, such as `/bin`, that lead into the sandbox from outside it, each with its target.
+    pub fn links_to_recreate(&self) -> impl Iterator<Item = (&PathBuf, &PathBuf)> {
+        let visible = |path: &Path| self.access(path) > Some(Access::Hidden);
+        self.links.iter().filter(move |(link, target)| {
+            self.access(link).is_none()
+                && (visible(target) || self.rules.keys().any(|rule| rule.starts_with(target) && visible(rule)))
+        })
+    }
+
     fn add_surroundings(&mut self, spec: &Spec) {
         if spec.mode == Mode::Protected {
             known::RUNTIME.iter().chain(known::SYSTEM).for_each(|path| self.allow_read(Path::new(path)));
@@ -64,6 +81,11 @@ impl Layout {
             }
         }
         spec.secrets().for_each(|path| self.set(&path, Access::Hidden));
+        for path in spec.sockets() {
+            let real = self.source(&path);
+            self.rules.insert(real.clone(), Access::Hidden);
+            self.sockets.push(real);
+        }
         match spec.npmrc() {
             (path, true) => self.set(&path, Access::Hidden),
             (path, false) => self.listed.push(path),
@@ -81,8 +103,8 @@ impl Layout {
         for path in git.guarded.into_iter().chain([self.workspace.join(".kioku")]) {
             let real = self.source(&path);
             if self.access(&real) == Some(Access::Write) {
-                self.rules.insert(real, Access::Read);
-                self.guarded.push(path);
+                self.rules.insert(real.clone(), Access::Read);
+                self.guarded.push(real);
             }
         }
     }
@@ -156,7 +178,10 @@ impl Layout {
         let real = match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) => {
                 let joined = self.real(parent).join(name);
-                if joined.is_symlink() { joined.canonicalize().unwrap_or(joined) } else { joined }
+                match joined.is_symlink().then(|| joined.canonicalize()) {
+                    Some(Ok(target)) => self.links.entry(joined).or_insert(target).clone(),
+                    _ => joined,
+                }
             }
             _ => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
         };

@@ -13,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 pub(crate) use layout::{Access, Layout};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -132,6 +133,12 @@ impl Policy {
         Self::new(self.spec)
     }
 
+    /// Hides more folders: for a worker, a workspace or home that lies among the system's folders.
+    pub fn hiding(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.spec.private.extend(paths);
+        Self::new(self.spec)
+    }
+
     pub fn without_network(self) -> Self {
         Self::new(Spec { offline: true, ..self.spec })
     }
@@ -189,12 +196,35 @@ impl Policy {
         }
     }
 
+    /// Equal for all policies that can share a runner.
+    pub(crate) fn runner_spec(&self) -> Spec {
+        if self.spec.is_unconfined() { Self::unconfined().spec } else { self.spec.clone() }
+    }
+
     fn new(spec: Spec) -> Self {
         Self { spec, layout: OnceLock::new() }
     }
 
     fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| Arc::new(Layout::resolve(&self.spec)))
+    }
+}
+
+impl Spec {
+    /// Taking anything away from `unconfined` needs a sandbox, which is then that of `development`.
+    pub fn is_unconfined(&self) -> bool {
+        self.mode == Mode::Unconfined && !self.read_only && !self.offline
+    }
+
+    /// The layout for a new sandbox, after making the folders that it must find in place.
+    pub fn prepare(&self) -> Result<Layout, Error> {
+        if let Some(missing) = self.approved.iter().chain(&self.scratch).find(|path| !path.exists()) {
+            return Err(Error::MissingWrite(missing.clone()));
+        }
+        if self.mode != Mode::Protected {
+            self.create_caches();
+        }
+        Ok(Layout::resolve(self))
     }
 }
 
