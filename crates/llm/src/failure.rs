@@ -144,7 +144,7 @@ impl Failure {
         let provider = &model.provider;
         let address = model.url("").map(|url| url.origin().ascii_serialization()).unwrap_or_default();
         Some(match self.kind {
-            ErrorKind::Config if self.what.contains("reached") => {
+            ErrorKind::Config if self.mentions(&["certificate"]) => {
                 "If the server or a proxy uses a private certificate authority, name its PEM file in SSL_CERT_FILE."
                     .into()
             }

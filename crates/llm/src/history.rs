@@ -64,6 +64,7 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ToolCall>,
     /// Signatures, encrypted items and the like, which go back only to the model that made them.
+    /// They may repeat `text`, so clear them when changing it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub native: Vec<Value>,
     pub usage: Usage,

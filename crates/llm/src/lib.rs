@@ -15,6 +15,8 @@ mod network;
 mod request;
 mod sse;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod wire;
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::{NoProxy, Proxy, Url};
+use rustls::crypto::CryptoProvider;
 use rustls::{ClientConfig, RootCertStore};
 
 use crate::{Error, ErrorKind};
@@ -90,9 +91,7 @@ impl Route {
         let failed =
             |cause: &dyn fmt::Display| Error::new(ErrorKind::Config, format!("could not set up HTTP: {cause}"));
         let roots = if self.needs_certificates { self.network.certificates()? } else { RootCertStore::empty() };
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than AWS-LC")]
-        let provider = rustls::crypto::ring::default_provider();
-        let mut tls = ClientConfig::builder_with_provider(Arc::new(provider))
+        let mut tls = ClientConfig::builder_with_provider(crypto())
             .with_safe_default_protocol_versions()
             .map_err(|cause| failed(&cause))?
             .with_root_certificates(roots)
@@ -109,6 +108,11 @@ impl Route {
         }
         builder.build().map_err(|cause| failed(&cause))
     }
+}
+
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than AWS-LC")]
+pub(crate) fn crypto() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 /// reqwest ignores a proxy whose scheme it does not know, which would send the request around it.

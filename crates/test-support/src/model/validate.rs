@@ -127,7 +127,10 @@ mod tests {
     #[test]
     fn each_broken_history_is_refused_for_its_own_reason() {
         let user = json!({"type": "message", "role": "user", "content": "hi"});
-        let call = |arguments| json!({"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": "f", "arguments": arguments}}]});
+        let call = |arguments| {
+            let function = json!({"name": "f", "arguments": arguments});
+            json!({"role": "assistant", "tool_calls": [{"id": "a", "function": function}]})
+        };
         let result = json!({"role": "tool", "tool_call_id": "a", "content": "ok"});
         let foreign = json!({"type": "reasoning", "encrypted_content": "signed by other over "});
         assert_eq!(check(Api::Chat, json!([user, call("{}"), result, user])), Ok(()));

@@ -33,7 +33,9 @@ pub(in crate::wire) fn head(prompt: &Prompt, model: &Model) -> Value {
             json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters()})
         }),
         // This breakpoint covers the tools too, and is shared by all agents.
-        "system": prompt.system().map(|text| json!([{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}])),
+        "system": prompt.system().map(|text| {
+            json!([{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}])
+        }),
         "messages": [],
     })
 }

@@ -45,7 +45,9 @@ impl Decoder for ChatDecoder {
             _ => {}
         }
         self.finished |= !reason.is_empty();
-        let says_something = |(field, value): (&String, &Value)| field != "role" && !value.is_null() && value != "";
+        let says_something = |(field, value): (&String, &Value)| {
+            field != "role" && (value.is_object() || !string(value).is_empty() || !list(value).is_empty())
+        };
         let progress = !reason.is_empty() || delta.as_object().into_iter().flatten().any(says_something);
         Ok(if progress { Flow::Progress } else { Flow::Idle })
     }
