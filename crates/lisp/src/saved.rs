@@ -1,0 +1,112 @@
+//! What is kept about a worker across crashes and restarts: its generation and the source of its definitions.
+
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use kioku_protocol::{Code, Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::MIB;
+
+const DEFINITIONS_LIMIT: usize = 8 * MIB;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Definition {
+    /// `function`, `macro`, `variable`, `type`, `method`, `setf` or `package`.
+    pub kind: String,
+    pub name: String,
+    /// The package in which `source` reads.
+    pub package: String,
+    pub source: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Saved {
+    pub generation: u64,
+    /// In the order in which each was first defined.
+    pub definitions: Vec<Definition>,
+    #[serde(skip)]
+    pub changed: bool,
+}
+
+impl Saved {
+    /// An unreadable file is kept beside the new one, and a notice says so.
+    pub fn load(path: &Path) -> (Self, Option<String>) {
+        let cause = match fs::read(path).map(|bytes| serde_json::from_slice(&bytes)) {
+            Ok(Ok(saved)) => return (saved, None),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return (Self::default(), None),
+            Ok(Err(cause)) => cause.to_string(),
+            Err(cause) => cause.to_string(),
+        };
+        let aside = path.with_extension("damaged");
+        let kept = if fs::rename(path, &aside).is_ok() { &aside } else { path };
+        (Self::default(), Some(format!("The saved definitions in {} could not be read: {cause}.", kept.display())))
+    }
+
+    pub fn define(&mut self, new: Definition) -> Result<()> {
+        let is_replaced =
+            |old: &Definition| (&old.name, &old.kind, &old.package) == (&new.name, &new.kind, &new.package);
+        let others = self.definitions.iter().filter(|old| !is_replaced(old));
+        let size = |it: &Definition| it.kind.len() + it.name.len() + it.package.len() + it.source.len();
+        if others.chain([&new]).map(size).sum::<usize>() > DEFINITIONS_LIMIT {
+            let message = "Not every definition was saved: the limit is 8 MiB of source.";
+            return Err(Error::new(Code::LimitExceeded, message).hint("Drop some with (forget-definition 'name)."));
+        }
+        match self.definitions.iter().position(is_replaced) {
+            Some(at) if self.definitions[at] == new => return Ok(()),
+            Some(at) => self.definitions[at] = new,
+            None => self.definitions.push(new),
+        }
+        self.changed = true;
+        Ok(())
+    }
+
+    /// Whether there was anything of that name. A method's name is its function's, and then its specializers.
+    pub fn forget(&mut self, name: &str) -> bool {
+        let before = self.definitions.len();
+        self.definitions.retain(|it| it.name != name && it.name.split(' ').next() != Some(name));
+        let forgot = self.definitions.len() < before;
+        self.changed |= forgot;
+        forgot
+    }
+}
+
+/// Replaces the file in one step.
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let staged = path.with_extension(format!("{}-{}", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed)));
+    let write = || {
+        let mut file = fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(&staged)?;
+        file.write_all(&serde_json::to_vec(value)?)?;
+        fs::rename(&staged, path)
+    };
+    write().map_err(|cause| {
+        let _ = fs::remove_file(&staged);
+        Error::io(format_args!("write {}", path.display()), cause)
+    })
+}
+
+pub fn create_private_dir(path: &Path) -> Result<()> {
+    let created = fs::DirBuilder::new().recursive(true).mode(0o700).create(path);
+    created.map_err(|cause| Error::io(format_args!("create {}", path.display()), cause))
+}
+
+/// Follows no link, and copes with folders that a worker made read-only.
+pub fn remove_tree(path: &Path) -> Result<()> {
+    let removed = fs::remove_dir_all(path).or_else(|cause| match cause.kind() {
+        io::ErrorKind::NotFound => Ok(()),
+        _ => open_up(path).and_then(|()| fs::remove_dir_all(path)),
+    });
+    removed.map_err(|cause| Error::io(format_args!("remove {}", path.display()), cause))
+}
+
+fn open_up(path: &Path) -> io::Result<()> {
+    if !path.symlink_metadata()?.is_dir() {
+        return Ok(());
+    }
+    fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
+    fs::read_dir(path)?.try_for_each(|entry| open_up(&entry?.path()))
+}

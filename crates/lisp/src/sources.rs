@@ -1,0 +1,34 @@
+//! The Lisp sources, embedded in the binary.
+
+pub struct Source {
+    /// Relative to `crates/lisp/lisp`.
+    pub path: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! source {
+    ($path:literal) => {
+        Source { path: $path, text: include_str!(concat!("../lisp/", $path)) }
+    };
+}
+
+pub const BUILD_SCRIPT: Source = source!("build.lisp");
+
+/// In the order in which they are compiled and loaded.
+pub const SOURCES: &[Source] = &[
+    source!("kernel/packages.lisp"),
+    source!("kernel/api.lisp"),
+    source!("kernel/json.lisp"),
+    source!("kernel/wire.lisp"),
+    source!("kernel/streams.lisp"),
+    source!("kernel/values.lisp"),
+    source!("kernel/host.lisp"),
+    source!("kernel/reader.lisp"),
+    source!("kernel/definitions.lisp"),
+    source!("kernel/conditions.lisp"),
+    source!("kernel/eval.lisp"),
+    source!("kernel/guards.lisp"),
+    source!("kernel/describe.lisp"),
+    source!("kernel/probe.lisp"),
+    source!("kernel/main.lisp"),
+];
