@@ -1,10 +1,13 @@
 //! Reads, edits and searches files under a policy, and keeps what is needed to take changes back.
 
 mod apply;
+mod blobs;
 mod diff;
 mod edit;
 mod error;
 mod files;
+mod head;
+mod merge;
 mod plan;
 mod read;
 mod search;
@@ -13,12 +16,18 @@ mod sys;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tracker;
+mod undo;
 
 pub use apply::{ApplyError, remove_leftover};
+pub use blobs::Blobs;
 pub use diff::unified_diff;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, find_root};
+pub use head::head;
 pub use plan::{Access, Plan};
 pub use read::Read;
 pub use search::{Found, Hits, Match, Query};
 pub use state::{Change, Digest, Kind, State, state_of};
+pub use tracker::{Mark, Observed, Options, Reason, Skipped, Tracker};
+pub use undo::{Outcome, Undo, plan_undo};

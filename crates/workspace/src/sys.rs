@@ -97,6 +97,11 @@ mod linux {
         }
     }
 
+    /// On Linux a priority belongs to one thread.
+    pub fn lower_thread_priority() {
+        let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 10);
+    }
+
     /// Read from /proc, because the system call can only read the mask by changing it.
     pub fn umask() -> u32 {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -118,6 +123,8 @@ mod portable {
     }
 
     pub fn copy_attributes(_from: &File, _to: &File) {}
+
+    pub fn lower_thread_priority() {}
 
     pub fn umask() -> u32 {
         0o022

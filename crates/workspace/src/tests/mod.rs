@@ -1,7 +1,11 @@
+mod blobs;
 mod change;
 mod edit;
+mod model;
 mod read;
 mod search;
+mod tracker;
+mod undo;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,6 +23,15 @@ struct Fixture {
     top: PathBuf,
     root: PathBuf,
     files: Files,
+}
+
+type Picture = BTreeMap<PathBuf, Item>;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Item {
+    File(u32, Vec<u8>),
+    Link(PathBuf),
+    Dir(u32),
 }
 
 impl Fixture {
@@ -71,6 +84,52 @@ impl Fixture {
 
     fn text(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn sh(&self, script: &str) -> &Self {
+        let output = std::process::Command::new("sh").args(["-ec", script]).current_dir(&self.root).output().unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        self
+    }
+
+    fn tracker(&self, options: Options) -> Tracker {
+        let options = Options { private: vec![self.path("inner-home")], home: Some(self.top.join("home")), ..options };
+        Tracker::start(&self.root, self.top.join("private/snapshots"), options)
+    }
+
+    /// Runs a command between two snapshots.
+    fn observe(&self, tracker: &Tracker, script: &str) -> Observed {
+        let mark = tracker.begin().unwrap();
+        self.sh(script);
+        tracker.finish(&mark).unwrap()
+    }
+
+    /// Applies every plan of an undo the way a batch does: all are checked, then each is applied.
+    fn undo(&self, changes: &[Change], sources: &[&Blobs]) -> Vec<Undo> {
+        let undos = plan_undo(changes, sources, &self.files);
+        let plans = || undos.iter().filter_map(|undo| undo.outcome.plan());
+        plans().for_each(|plan| plan.check().unwrap());
+        plans().for_each(|plan| plan.apply().unwrap());
+        undos
+    }
+
+    /// The whole workspace, read without any of the code under test.
+    fn picture(&self) -> Picture {
+        let (mut picture, mut dirs) = (Picture::new(), vec![self.root.clone()]);
+        while let Some(dir) = dirs.pop() {
+            for path in fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path()) {
+                let metadata = path.symlink_metadata().unwrap();
+                let mode = metadata.permissions().mode() & 0o7777;
+                let item = match fs::read_link(&path) {
+                    Ok(target) => Item::Link(target),
+                    Err(_) if metadata.is_dir() => Item::Dir(mode),
+                    Err(_) => Item::File(mode, fs::read(&path).unwrap()),
+                };
+                dirs.extend(metadata.is_dir().then(|| path.clone()));
+                picture.insert(path.strip_prefix(&self.root).unwrap().to_owned(), item);
+            }
+        }
+        picture
     }
 
     fn names(&self, dir: &str) -> Vec<String> {
