@@ -221,12 +221,12 @@ true is T, false is NIL and null is :NULL. Signals JSON-ERROR with the line and 
 (defvar *json-fallback* nil
   "NIL, or a function that gives a string for a value that JSON cannot hold exactly.")
 
-(defun write-json-string (string stream)
-  (let ((text (coerce string 'text))
-        (start 0))
+(defun write-json-string (text stream)
+  (declare (string text))
+  (let ((start 0))
     (write-char #\" stream)
     (dotimes (index (length text))
-      (let* ((char (schar text index))
+      (let* ((char (if (typep text 'text) (schar text index) (char text index)))
              (code (char-code char)))
         (when (or (< code 32) (char= char #\") (char= char #\\) (<= #xD800 code #xDFFF))
           (write-string text stream :start start :end index)

@@ -62,9 +62,9 @@
                       while (logtest header +continues+))))
     (parse-json (sb-ext:octets-to-string (join-octets pieces) :external-format :utf-8))))
 
-(defun write-frame (octets start end)
+(defun write-frame (octets start end continues)
   (declare (octets octets))
-  (let ((header (logior (- end start) (if (< end (length octets)) +continues+ 0)))
+  (let ((header (logior (- end start) (if continues +continues+ 0)))
         (frame (make-octets (+ 4 (- end start)))))
     (declare (octets frame))
     (dotimes (index 4)
@@ -72,18 +72,52 @@
     (replace frame octets :start1 4 :start2 start)
     (transfer :write frame 0 (length frame))))
 
+;; A message is encoded as it is written. As a string it would take four bytes a character, several times over.
+(defclass message-output (sb-gray:fundamental-character-output-stream)
+  ((octets :initform (make-octets 256))
+   (size :initform 0)))
+
+(defun reserve-octets (stream count)
+  "Add COUNT octets to the message in STREAM, and return the index of the first."
+  (with-slots (octets size) stream
+    (when (> (+ size count) +message-limit+)
+      (error 'message-too-large))
+    (when (> (+ size count) (length octets))
+      (setf octets (replace (the octets (make-octets (* 2 (+ size count)))) (the octets octets))))
+    (shiftf size (+ size count))))
+
+(defmethod sb-gray:stream-write-string ((stream message-output) string &optional (start 0) end)
+  (loop with end = (or end (length string))
+        for from from start below end by 65536
+        do (let* ((piece (sb-ext:string-to-octets string :start from :end (min end (+ from 65536))
+                                                         :external-format :utf-8))
+                  (index (reserve-octets stream (length piece))))
+             (replace (the octets (slot-value stream 'octets)) (the octets piece) :start1 index)))
+  string)
+
+(defmethod sb-gray:stream-write-char ((stream message-output) char)
+  (if (< (char-code char) 128)
+      (let ((index (reserve-octets stream 1)))
+        (setf (aref (the octets (slot-value stream 'octets)) index) (char-code char)))
+      (write-string (string char) stream))
+  char)
+
+(defmethod sb-gray:stream-line-column ((stream message-output))
+  nil)
+
 (defun send (type &rest fields)
   "Send a message of TYPE with FIELDS, a property list. Does nothing while the image is being built."
-  (let* ((*json-fallback* nil)
-         (octets (sb-ext:string-to-octets (to-json (apply #'json-object :type type fields)) :external-format :utf-8)))
-    (when (> (length octets) +message-limit+)
-      (error 'message-too-large))
+  (let ((*json-fallback* nil)
+        (stream (make-instance 'message-output)))
+    (write-json (apply #'json-object :type type fields) stream)
     (when *to-host*
       ;; An interrupt must not leave half a message in the pipe.
       (sb-sys:without-interrupts
         (sb-thread:with-recursive-lock (*send-lock*)
-          (loop for start from 0 below (length octets) by +frame-limit+
-                do (write-frame octets start (min (length octets) (+ start +frame-limit+)))))))))
+          (with-slots (octets size) stream
+            (loop for start from 0 below size by +frame-limit+
+                  for end = (min size (+ start +frame-limit+))
+                  do (write-frame octets start end (< end size)))))))))
 
 ;;; Mailboxes carry messages from the thread that receives them to the one that waits.
 
