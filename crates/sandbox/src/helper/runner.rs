@@ -32,7 +32,6 @@ pub fn run() -> io::Result<()> {
                 let outcome = linux::confine_self(drop_privileges, ruleset.first(), filter);
                 wire::send(&control, &outcome.as_ref().map_err(ToString::to_string), &[])?;
                 outcome?;
-                linux::release_code_pages();
             }
             Some(Ok((ToRunner::AddKeeper, mut fds))) => {
                 let Some(socket) = fds.pop().map(UnixStream::from) else { continue };
@@ -56,6 +55,9 @@ pub fn run() -> io::Result<()> {
         keepers.keys().for_each(|keeper| _ = kill_process(*keeper, Signal::CONT));
         if leaving && !has_children {
             return Ok(());
+        }
+        if !keepers.is_empty() {
+            linux::release_code_pages();
         }
     }
 }

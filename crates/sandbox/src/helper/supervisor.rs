@@ -45,7 +45,6 @@ pub fn run(stem: &Path) -> io::Result<()> {
         running: Vec::new(),
         finished: VecDeque::new(),
     };
-    linux::release_code_pages();
     // The server's death and a failure of our own end the same way.
     let _ = supervisor.serve(&control);
     drop(control);
@@ -71,6 +70,7 @@ impl Supervisor {
             }
             if wake.children {
                 self.reap();
+                linux::release_code_pages();
             }
             if wake.readable[0] {
                 let (message, fds) = wire::receive(control)?;
@@ -81,7 +81,10 @@ impl Supervisor {
 
     fn handle(&mut self, message: ToSupervisor, fds: &[OwnedFd]) {
         match message {
-            ToSupervisor::Launch { id, argv } => self.launch(id, &argv, fds),
+            ToSupervisor::Launch { id, argv } => {
+                self.launch(id, &argv, fds);
+                linux::release_code_pages();
+            }
             ToSupervisor::Release { id } => {
                 if let Some(launcher) = self.launchers.get(&id) {
                     let _ = kill_process(*launcher, Signal::KILL);

@@ -73,7 +73,7 @@ pub fn confine_self(drop_privileges: bool, ruleset: Option<&OwnedFd>, filter: Op
     Ok(())
 }
 
-/// Unmaps the code and constants that start-up touched. The few pages that a helper's loop needs fault back in.
+/// Unmaps the code and constants that rare work touched. The few pages that a helper's loop needs fault back in.
 pub fn release_code_pages() {
     unsafe extern "C" fn release(info: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> c_int {
         // SAFETY: the loader passes valid headers. A read-only segment has no private changes to lose.

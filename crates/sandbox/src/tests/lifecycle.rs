@@ -167,7 +167,7 @@ async fn an_ordinary_user_whose_binary_was_replaced_leaves_nothing_after_kill_9(
         Command::new("cp").arg(std::env::current_exe().unwrap()).arg(site.at("server")).status().unwrap().success()
     );
     let mut server = Command::new(site.at("server"));
-    server.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]).env(INNER, &site.root);
+    server.args(["whose_binary_was_replaced", "--nocapture"]).env(INNER, &site.root);
     if rustix::process::geteuid().is_root() {
         const NOBODY: u32 = 65534;
         for folder in ["", "home", "work", "state"] {

@@ -38,7 +38,16 @@ struct Site {
     choice: BackendChoice,
     root: PathBuf,
     env: BTreeMap<String, String>,
-    _dir: tempfile::TempDir,
+    _dir: Folder,
+}
+
+struct Folder(tempfile::TempDir);
+
+impl Drop for Folder {
+    /// A first removal, which can lose the race with the supervisor's receipt. `TempDir` then makes the second.
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(self.0.path());
+    }
 }
 
 impl Site {
@@ -52,7 +61,7 @@ impl Site {
         let env = [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("HOME", root.join("home").to_str().unwrap())]
             .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let supervisor = Supervisor::new(Options { receipts_dir: root.join("state/receipts"), backend: choice });
-        Self { supervisor, choice, root, env: env.into(), _dir: dir }
+        Self { supervisor, choice, root, env: env.into(), _dir: Folder(dir) }
     }
 
     fn at(&self, relative: &str) -> PathBuf {
