@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use kioku_protocol::turn::Mode;
 use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::sections::{Approval, Effort, Lisp, Memory, Mode, Provider, Sandbox, Server};
+use crate::sections::{Approval, Effort, Lisp, Memory, Provider, Sandbox, Server};
 use crate::source::Source;
 use crate::trust::{self, Repository};
 use crate::{Home, invalid};

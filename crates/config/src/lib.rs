@@ -20,12 +20,10 @@ mod trust;
 pub use config::Config;
 pub use edit::set;
 pub use home::Home;
+pub use kioku_protocol::Env;
 pub use model::{Candidate, ResolvedModel};
 pub use sections::*;
 pub use trust::{trust, untrust};
-
-/// A client's environment variables.
-pub type Env = std::collections::BTreeMap<String, String>;
 
 /// A variable that is set to nothing counts as unset.
 fn variable<'a>(env: &'a Env, name: &str) -> Option<&'a str> {

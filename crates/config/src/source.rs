@@ -55,15 +55,25 @@ impl Source {
 
     /// The line itself is never quoted, because it may hold a key.
     pub fn error(&self, offset: Option<usize>, message: &str) -> Error {
-        let line = offset.map(|offset| self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1);
-        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        let line = offset.map(|offset| format!(":{}", self.lines_before(offset) + 1)).unwrap_or_default();
         let message: String = message.chars().take(300).map(|c| if c.is_control() { ' ' } else { c }).collect();
         invalid(format!("{}{line}: {message}", self.path.display()))
     }
 
     fn syntax_error(&self, cause: &toml::de::Error) -> Error {
-        self.error(cause.span().map(|span| span.start), cause.message())
-            .hint("The file is TOML: give each key once, as in model = \"PROVIDER/MODEL\", with straight quotes.")
+        let offset = cause.span().map(|span| span.start);
+        let line = offset.and_then(|offset| self.text.lines().nth(self.lines_before(offset))).unwrap_or_default();
+        let hint = match line.chars().find(|c| c.is_whitespace() && !matches!(c, ' ' | '\t')) {
+            Some(c) => format!("The line holds the invisible character U+{:04X}; type it again.", u32::from(c)),
+            None => {
+                "The file is TOML: give each key once, as in mode = \"protected\", with straight quotes.".to_owned()
+            }
+        };
+        self.error(offset, cause.message()).hint(hint)
+    }
+
+    fn lines_before(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
     }
 
     fn explain(&self, cause: &serde_path_to_error::Error<toml::de::Error>) -> Error {

@@ -1,19 +1,10 @@
-//! `mode`, `approval` and `[sandbox]`.
+//! `approval` and `[sandbox]`.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::values::{self, words};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    #[default]
-    Development,
-    Protected,
-    Unconfined,
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,4 +38,4 @@ pub enum Backend {
     Landlock,
 }
 
-words!(Mode, Approval, Backend);
+words!(Approval, Backend);

@@ -7,7 +7,7 @@ mod providers;
 mod server;
 mod values;
 
-pub use authority::{Approval, Backend, Mode, Sandbox};
+pub use authority::{Approval, Backend, Sandbox};
 pub use lisp::{Lisp, Route};
 pub use memory::Memory;
 pub use providers::{Api, Effort, Provider};

@@ -1,7 +1,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::*;
-use crate::{Approval, Backend, Mode, Route, trust, untrust};
+use crate::{Approval, Backend, Route, trust, untrust};
 
 const EXAMPLE: &str = r#"# mine
 model = "local/org/coder"
@@ -91,6 +91,7 @@ fn a_mistake_is_reported_with_its_line_and_a_way_on() {
         ("\n\nmodel = 'antropic/x'", &[":3: unknown provider", "`anthropic`?"]),
         ("model = 'gpt'", &[":1:", "PROVIDER/MODEL"]),
         ("\nmodel = a/b", &[":2:", "quotes"]),
+        ("\nmode\u{a0}= 'protected'", &[":2:", "U+00A0"]),
         ("notices = []", &["unknown key"]),
     ];
     for (text, parts) in cases {

@@ -6,6 +6,7 @@ mod models;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kioku_protocol::turn::Mode;
 use kioku_protocol::{Code, Error, Result};
 
 use crate::{Config, Env, Home};
