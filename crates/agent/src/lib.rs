@@ -1,1 +1,15 @@
 //! The turn loop and its context.
+
+mod answer;
+mod briefing;
+mod calls;
+mod context;
+mod envelope;
+mod models;
+mod prompt;
+mod route;
+mod turn;
+
+pub use answer::check_schema;
+pub use models::{Chosen, Models, model_error};
+pub use turn::{Serving, Turn};

@@ -1,1 +1,20 @@
-//! The table of operations that models, Lisp and people call.
+//! The table of operations that models, Lisp and people call. Each is declared once, in its family's module.
+
+mod call;
+mod files;
+mod lisp;
+mod operation;
+mod origin;
+mod output;
+mod process;
+mod schema;
+mod services;
+pub mod table;
+
+pub use call::{Call, Seat, Via};
+pub use lisp::check_lisp;
+pub use operation::{Kind, Offered, Operation};
+pub use origin::{Origin, Origins};
+pub use output::{MAX_RESULT_BYTES, Output, ends};
+pub use process::Jobs;
+pub use services::{Services, backend_choice, redactor};

@@ -60,6 +60,11 @@ impl Code {
         }
     }
 
+    /// Whether nothing more can be recorded until someone has mended the cause.
+    pub fn is_of_the_store(self) -> bool {
+        matches!(self, Self::Store | Self::StorageFull)
+    }
+
     pub fn needs_person(self) -> bool {
         matches!(self, Self::NeedsHuman | Self::ReconciliationRequired)
     }

@@ -10,7 +10,7 @@ use crate::world::Attachment;
 use crate::{Code, Error};
 
 methods! {
-    "exec": Exec => TurnEnd;
+    "exec": Exec => Executed;
     "tool.call": CallTool => Value;
 }
 
@@ -21,6 +21,14 @@ pub struct Exec {
     pub attachments: Vec<Attachment>,
     pub target: Target,
     pub options: TurnOptions,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Executed {
+    pub channel: String,
+    pub agent: String,
+    #[serde(flatten)]
+    pub end: TurnEnd,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

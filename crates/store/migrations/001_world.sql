@@ -7,6 +7,7 @@ CREATE TABLE channels (
     directory TEXT NOT NULL,
     workspace TEXT NOT NULL,
     worktree TEXT,                          -- JSON, where kioku made the directory as a git worktree
+    route TEXT,                             -- the Lisp route chosen here, in place of the configuration's
     one_shot INTEGER NOT NULL DEFAULT 0,
     archived INTEGER NOT NULL DEFAULT 0,
     deleted INTEGER NOT NULL DEFAULT 0,
@@ -87,6 +88,6 @@ CREATE TABLE context (
     item TEXT NOT NULL,
     message INTEGER,                        -- the first message that the item holds
     told TEXT,                              -- JSON: the facts about its surroundings that the item gave the model
-    pending INTEGER NOT NULL DEFAULT 0      -- a stand-in result, stored with its call and replaced by the real one
+    pending TEXT                            -- the call whose result will replace this stand-in
 );
 CREATE INDEX context_by_agent ON context (agent);

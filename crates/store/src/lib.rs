@@ -14,8 +14,8 @@ use std::sync::Arc;
 pub use columns::{Json, Name, PathColumn};
 use kioku_protocol::{Code, Error, Result};
 use parking_lot::Mutex;
-pub use rusqlite::{Connection, Row, Transaction, params};
-use rusqlite::{OptionalExtension, Params, TransactionBehavior};
+pub use rusqlite::{Connection, Params, Row, Transaction, params};
+use rusqlite::{OptionalExtension, TransactionBehavior};
 
 const FILE_NAME: &str = "kioku.db";
 

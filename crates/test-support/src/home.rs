@@ -228,7 +228,7 @@ impl TestHome {
 impl Drop for TestHome {
     fn drop(&mut self) {
         if kioku_binary().exists() {
-            Running::start(self.command(["server", "stop", "--force"]).current_dir(&self.root)).finish();
+            Running::start(self.command(["server", "stop"]).current_dir(&self.root)).finish();
         }
     }
 }

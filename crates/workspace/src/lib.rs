@@ -26,7 +26,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, find_root};
 pub use head::head;
 pub use plan::{Access, Plan};
-pub use read::Read;
+pub use read::{Read, image_type};
 pub use search::{Found, Hits, Match, Query};
 pub use state::{Change, Digest, Kind, State, state_of};
 pub use tracker::{Mark, Observed, Options, Reason, Skipped, Tracker};

@@ -1,10 +1,10 @@
 //! Reading a file for a model: numbered, bounded, and never a dump of something that is not text.
 
 use std::fs::{File, Metadata};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use crate::state::{Entry, read_up_to};
+use crate::state::{Entry, read_up_to, unreadable};
 use crate::text::{Format, clip};
 use crate::{Digest, Error, ErrorKind, Files, Result};
 
@@ -75,6 +75,23 @@ impl Files {
         Ok((format.decode(&bytes), Digest::of(&bytes)))
     }
 
+    /// A regular file that may be read, for a caller that streams it.
+    pub fn open_file(&self, path: impl AsRef<Path>) -> Result<File> {
+        let (path, file, _) = self.open(path.as_ref())?;
+        self.admit_file(&path, &file)?;
+        Ok(file)
+    }
+
+    /// `admit_contents` for a file that has not been read.
+    pub(crate) fn admit_file(&self, path: &Path, file: &File) -> Result<()> {
+        if !self.is_protected() {
+            return Ok(());
+        }
+        let mut head = [0; 16];
+        let length = file.read_at(&mut head, 0).map_err(|cause| unreadable(path, cause))?;
+        self.admit_contents(path, file.metadata().map_err(|cause| unreadable(path, cause))?.nlink(), &head[..length])
+    }
+
     fn open(&self, path: &Path) -> Result<(PathBuf, File, Metadata)> {
         let path = self.admit(&self.absolute(path)?, true)?;
         match Entry::at(&path)? {
@@ -101,7 +118,8 @@ pub(crate) fn not_text(display: &str) -> Error {
     Error::new(ErrorKind::Invalid, format!("{display} is a binary file")).hint("Work on it with a command instead.")
 }
 
-fn image_type(bytes: &[u8]) -> Option<&'static str> {
+/// The media type of an image that models can see.
+pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1a, b'\n', ..] => Some("image/png"),
         [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),

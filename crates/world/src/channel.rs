@@ -15,6 +15,8 @@ pub struct Channel {
     pub parent: Option<ChannelId>,
     pub directory: PathBuf,
     pub workspace: PathBuf,
+    /// The Lisp route chosen here, in place of the configuration's.
+    pub route: Option<String>,
     /// Made by a `kioku exec` that named no channel.
     pub one_shot: bool,
     pub archived: bool,
@@ -30,6 +32,7 @@ impl Channel {
             parent: None,
             directory: directory.into(),
             workspace: workspace.into(),
+            route: None,
             one_shot: false,
             archived: false,
             active_at: now(),
@@ -50,13 +53,14 @@ impl Channel {
             one_shot: row.get(5)?,
             archived: row.get(6)?,
             active_at: row.get(7)?,
+            route: row.get(8)?,
         })
     }
 }
 
 fn select(condition: &str) -> String {
     format!(
-        "SELECT id, name, parent, directory, workspace, one_shot, archived, active_at FROM channels
+        "SELECT id, name, parent, directory, workspace, one_shot, archived, active_at, route FROM channels
          WHERE NOT deleted AND {condition}"
     )
 }
@@ -64,19 +68,27 @@ fn select(condition: &str) -> String {
 pub fn create(change: &Change<'_>, channel: Channel) -> Result<Channel> {
     check_unused(change, &channel.name)?;
     change.run(
-        "INSERT INTO channels (id, name, parent, directory, workspace, one_shot, active_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO channels (id, name, parent, directory, workspace, route, one_shot, active_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             channel.id,
             channel.name,
             channel.parent,
             PathColumn(&channel.directory),
             PathColumn(&channel.workspace),
+            channel.route,
             channel.one_shot,
             channel.active_at
         ],
     )?;
     change.announce(&channel);
     Ok(channel)
+}
+
+pub fn set_route(change: &Change<'_>, channel: &Channel, route: &str) -> Result<()> {
+    change.run("UPDATE channels SET route = ? WHERE id = ?", params![route, channel.id])?;
+    change.announce(channel);
+    Ok(())
 }
 
 pub fn check_unused(db: &Connection, channel_name: &str) -> Result<()> {
@@ -109,6 +121,12 @@ pub fn resolve(db: &Connection, reference: &str) -> Result<Channel> {
     }
     let id = expand_id(db, "channels", "NOT deleted", "channel", bare)?.ok_or_else(|| missing(bare))?;
     get(db, &id.into())
+}
+
+/// The channel that a name to post in means, if there is one yet. Only a whole ID counts here, since a new name
+/// such as `a` could well start somebody's ID.
+pub fn find_for_posting(db: &Connection, reference: &str) -> Result<Option<Channel>> {
+    db.first(&select("(name = ?1 OR id = ?1)"), [bare(reference)], Channel::from_row)
 }
 
 pub fn bare(reference: &str) -> &str {

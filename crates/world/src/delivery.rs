@@ -1,6 +1,6 @@
 //! Who hears a message, and whom it wakes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use kioku_protocol::world::{Message, Sender};
 use kioku_protocol::{ChannelId, MessageId, ParticipantId, Result, mention};
@@ -249,6 +249,12 @@ pub fn next_wake(db: &Connection, agent: &ParticipantId, mid_turn: bool) -> Resu
 pub fn wakeful(db: &Connection, cause: Option<MessageId>) -> Result<Vec<ParticipantId>> {
     let sql = "SELECT DISTINCT recipient FROM deliveries INDEXED BY waking WHERE wakes AND (?1 IS NULL OR cause = ?1)";
     db.column(sql, [cause])
+}
+
+/// The causes for which some agent has yet to run.
+pub fn waking_causes(db: &Connection) -> Result<HashSet<MessageId>> {
+    let sql = "SELECT DISTINCT cause FROM deliveries INDEXED BY waking WHERE wakes AND cause IS NOT NULL";
+    Ok(db.column(sql, [])?.into_iter().collect())
 }
 
 /// Keeps an agent's deliveries, or those of one cause, for its next step, but as no reason to run.

@@ -86,7 +86,7 @@ pub struct Supervisor(Arc<Shared>);
 type Slot = Arc<tokio::sync::Mutex<Option<Arc<Runner>>>>;
 
 struct Shared {
-    options: Options,
+    receipts_dir: PathBuf,
     bwrap: PathBuf,
     idle_limit: Duration,
     state: Mutex<State>,
@@ -95,6 +95,7 @@ struct Shared {
 #[derive(Default)]
 struct State {
     link: Option<Arc<Link>>,
+    choice: BackendChoice,
     /// Unset until a runner has started, or a probe has chosen.
     backend: Option<Backend>,
     notice: Option<String>,
@@ -109,7 +110,17 @@ impl Supervisor {
     }
 
     pub(crate) fn with(options: Options, bwrap: PathBuf, idle_limit: Duration) -> Self {
-        Self(Arc::new(Shared { options, bwrap, idle_limit, state: Mutex::default() }))
+        let state = Mutex::new(State { choice: options.backend, ..State::default() });
+        Self(Arc::new(Shared { receipts_dir: options.receipts_dir, bwrap, idle_limit, state }))
+    }
+
+    /// Applies to the jobs started from now on.
+    pub fn set_backend(&self, choice: BackendChoice) {
+        let mut state = self.0.state.lock();
+        if std::mem::replace(&mut state.choice, choice) != choice {
+            state.backend = None;
+            state.runners.clear();
+        }
     }
 
     /// Starts this policy's runner in the background. A failure shows at the first `spawn`.
@@ -199,7 +210,7 @@ impl Supervisor {
         match &state.link {
             _ if state.stopped => Err(Error::Stopped),
             Some(link) if link.is_alive() => Ok(link.clone()),
-            _ => Ok(state.link.insert(Arc::new(Link::start(&self.0.options.receipts_dir)?)).clone()),
+            _ => Ok(state.link.insert(Arc::new(Link::start(&self.0.receipts_dir)?)).clone()),
         }
     }
 
@@ -209,7 +220,7 @@ impl Supervisor {
             return self.start_with(link, spec, Backend::Unconfined).await;
         }
         let known = self.0.state.lock().backend;
-        let likely = cfg!(target_os = "linux") && self.0.options.backend != BackendChoice::Landlock;
+        let likely = cfg!(target_os = "linux") && self.0.state.lock().choice != BackendChoice::Landlock;
         if let Some(backend) = known.or(likely.then_some(Backend::Bubblewrap)) {
             match self.start_with(link, spec, backend).await {
                 // Either it never works here, or a folder went away while it was being mounted.
@@ -229,7 +240,7 @@ impl Supervisor {
         if let Some(backend) = self.0.state.lock().backend {
             return Ok(backend);
         }
-        let (choice, bwrap) = (self.0.options.backend, self.0.bwrap.clone());
+        let (choice, bwrap) = (self.0.state.lock().choice, self.0.bwrap.clone());
         let probe =
             spawn_blocking(move || backend::probe_with(choice, &bwrap)).await.map_err(std::io::Error::from)??;
         let mut state = self.0.state.lock();

@@ -1,0 +1,96 @@
+//! Choosing the model for a turn.
+
+use std::time::Duration;
+
+use kioku_config::{Candidate, Config, Home, ResolvedModel};
+use kioku_llm::{Api, Client, ErrorKind, Model, Network};
+use kioku_protocol::{Code, Env, Error, Result};
+
+/// A local server that takes longer than this to list its models is not usable anyway.
+const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub struct Models {
+    pub client: Client,
+    home: Home,
+}
+
+pub struct Chosen {
+    pub model: Model,
+    /// `PROVIDER/MODEL`.
+    pub spec: String,
+    pub context_window: Option<u64>,
+    /// Where no model was configured: which one was found, for the user.
+    pub discovery: Option<String>,
+}
+
+impl Models {
+    pub fn new(home: Home) -> Self {
+        Self { client: Client::new(), home }
+    }
+
+    /// The model that `spec` names, else the configured one, else whatever is there. A named one is never swapped.
+    pub async fn choose(&self, config: &Config, env: &Env, spec: Option<&str>) -> Result<Chosen> {
+        if let Some(spec) = spec.or(config.model.as_deref()) {
+            return Ok(chosen(config.resolve_model(spec, env)?, env));
+        }
+        for candidate in config.detect(env) {
+            let found = match candidate {
+                Candidate::Key { spec, variable } => {
+                    Some((chosen(config.resolve_model(&spec, env)?, env), format!("{variable} is set")))
+                }
+                Candidate::Local { provider, base_url, .. } => {
+                    let found = self.first_served(config, env, &provider).await?;
+                    found.map(|found| (found, format!("{provider} is running at {base_url}")))
+                }
+            };
+            if let Some((found, why)) = found {
+                let discovery = format!("No model is configured. Using {}, because {why}.", found.spec);
+                return Ok(Chosen { discovery: Some(discovery), ..found });
+            }
+        }
+        Err(config.no_model(&self.home))
+    }
+
+    async fn first_served(&self, config: &Config, env: &Env, provider: &str) -> Result<Option<Chosen>> {
+        let named =
+            |name: &str| config.resolve_model(&format!("{provider}/{name}"), env).map(|model| chosen(model, env));
+        let served = self.client.list_models(&named("any")?.model, DISCOVERY_TIMEOUT).await.unwrap_or_default();
+        let Some(first) = served.into_iter().find(|model| !model.id.contains("embed")) else { return Ok(None) };
+        let found = named(&first.id)?;
+        Ok(Some(Chosen { context_window: found.context_window.or(first.context_window), ..found }))
+    }
+}
+
+fn chosen(resolved: ResolvedModel, env: &Env) -> Chosen {
+    let spec = resolved.spec();
+    let api = match resolved.api {
+        kioku_config::Api::Chat => Api::Chat,
+        kioku_config::Api::Responses => Api::Responses,
+        kioku_config::Api::Anthropic => Api::Anthropic,
+    };
+    let model = Model {
+        key: resolved.key,
+        headers: resolved.headers.into_iter().map(|(name, value)| (name, value.into())).collect(),
+        body: resolved.body,
+        effort: resolved.effort.map(|effort| effort.to_string()),
+        max_output_tokens: resolved.max_output_tokens.map(|tokens| tokens.try_into().unwrap_or(u32::MAX)),
+        vision: resolved.vision,
+        stall_timeout: resolved.stall_timeout,
+        max_retries: resolved.max_retries,
+        retry_delay: resolved.retry_delay,
+        network: Network::from_env(env),
+        ..Model::new(resolved.provider, resolved.name, api, resolved.base_url)
+    };
+    Chosen { model, spec, context_window: resolved.context_window, discovery: None }
+}
+
+pub fn model_error(error: kioku_llm::Error) -> Error {
+    let code = match error.kind {
+        ErrorKind::Config => Code::Config,
+        ErrorKind::Auth => Code::ProviderAuth,
+        ErrorKind::Quota => Code::QuotaExhausted,
+        ErrorKind::Overflow => Code::ContextOverflow,
+        ErrorKind::ModelMissing | ErrorKind::Rejected | ErrorKind::Unavailable => Code::Provider,
+    };
+    Error { code, message: error.message, hint: error.hint }
+}

@@ -1,0 +1,36 @@
+//! The question of `lisp.route = "ask"`, put once for each channel when work first changes something.
+
+use kioku_config::Route;
+use kioku_journal::Refusal;
+use kioku_ops::Call;
+use kioku_protocol::journal::{Answer, Prompt, QuestionKind};
+use kioku_protocol::{Code, Error, Result};
+use kioku_world::channel;
+
+/// Asks, and keeps the answer with the channel. Without an answer no route is chosen.
+pub async fn ask(call: &Call) -> Result<Route> {
+    let prompt = Prompt {
+        kind: QuestionKind::Choice,
+        text: "Should agents in this channel use Lisp?".into(),
+        detail: "both: shell and Lisp\nonly: commands go through Lisp\noff: no Lisp".into(),
+        choices: [Route::Both, Route::Only, Route::Off].map(|route| route.to_string()).into(),
+        always: None,
+    };
+    let route = loop {
+        match call.gate().questions.ask(&call.actor, prompt.clone()).await {
+            Ok(Answer::Approve | Answer::Always) => break Route::Both,
+            Ok(Answer::Deny) => break Route::Off,
+            Ok(Answer::Text(text)) => match text.trim().to_lowercase().parse() {
+                Ok(Route::Ask) | Err(_) => call.notify("Answer both, only or off."),
+                Ok(route) => break route,
+            },
+            Err(Refusal::Unavailable) => {
+                return Err(Error::new(Code::NeedsHuman, "nobody can be asked whether this channel should use Lisp")
+                    .hint("Run it in a terminal, or set `lisp.route` to both, only or off."));
+            }
+            Err(_) => return Err(Error::new(Code::Cancelled, "interrupted before a Lisp route was chosen")),
+        }
+    };
+    call.services.world.change(|change| channel::set_route(change, &call.seat.channel, &route.to_string()))?;
+    Ok(route)
+}

@@ -1,0 +1,319 @@
+//! One turn: take what is new, ask the model, run its calls, and again until it stops.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kioku_config::Config;
+use kioku_llm::{Event, Image, Item, Reply, Request, Stop};
+use kioku_ops::{Call, Origin, Seat, Services};
+use kioku_protocol::event::EventKind;
+use kioku_protocol::turn::{TurnEnd, TurnOptions, TurnStatus, Usage};
+use kioku_protocol::{Code, Error, MessageId, ParticipantId, Result, TurnId};
+use kioku_world::delivery::{self, Asker, Audience, Delivery};
+use kioku_world::message::{self, Draft};
+use kioku_world::{Change, timeline};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::briefing::Briefing;
+use crate::calls::{self, Pending};
+use crate::context::Context;
+use crate::prompt::Prompt;
+use crate::{Chosen, Models, answer, envelope, model_error};
+
+/// Assumed where the configuration gives no `context_window`.
+const USUAL_CONTEXT_WINDOW: u64 = 128_000;
+
+/// How often a reply that misses `--output-schema` is sent back.
+const MAX_CORRECTIONS: u32 = 2;
+
+/// The sandbox is started while the model thinks, but not so soon that it delays the request.
+const WARM_UP_DELAY: Duration = Duration::from_millis(50);
+
+/// The human's messages that a turn works for. It grows as the turn takes more.
+pub type Serving = Arc<Mutex<Vec<MessageId>>>;
+
+pub struct Turn<'a> {
+    id: TurnId,
+    services: &'a Arc<Services>,
+    models: &'a Models,
+    agent: ParticipantId,
+    origin: Arc<Origin>,
+    serving: Serving,
+    cancel: CancellationToken,
+    config: Arc<Config>,
+    options: TurnOptions,
+    chosen: Chosen,
+    context: Context,
+    briefing: Briefing,
+    prompt: Option<Prompt>,
+    /// The folders that the last step's calls worked in.
+    visited: Vec<PathBuf>,
+    askers: Vec<Asker>,
+    corrections: u32,
+    end: TurnEnd,
+}
+
+impl<'a> Turn<'a> {
+    /// Reads the settings and finds the model. Takes no message yet, so a failure here loses none.
+    pub async fn prepare(
+        services: &'a Arc<Services>,
+        models: &'a Models,
+        agent: ParticipantId,
+        origin: Arc<Origin>,
+        serving: Serving,
+        cancel: CancellationToken,
+    ) -> Result<Self> {
+        let (seat, options) = services.store.read(|db| {
+            let options = origin.cause.map(|cause| message::options(db, cause)).transpose()?.flatten();
+            Ok((Seat::of(db, &agent)?, options))
+        })?;
+        let options = options.filter(|(channel, _)| *channel == seat.channel.id).map(|(_, options)| options);
+        let (options, settings) = (options.unwrap_or_default(), &seat.participant.settings);
+        let config = services.config(&seat.channel.workspace)?;
+        let mut chosen =
+            models.choose(&config, &origin.env, options.model.as_deref().or(settings.model.as_deref())).await?;
+        chosen.model.effort = settings.effort.clone().or(chosen.model.effort);
+        Ok(Self {
+            id: TurnId::random(),
+            context: services.store.write(|transaction| Context::load(transaction, &agent))?,
+            services,
+            models,
+            agent,
+            origin,
+            serving,
+            cancel,
+            config,
+            options,
+            chosen,
+            briefing: Briefing::default(),
+            prompt: None,
+            visited: Vec::new(),
+            askers: Vec::new(),
+            corrections: 0,
+            end: TurnEnd {
+                status: TurnStatus::Completed,
+                text: String::new(),
+                usage: Usage::default(),
+                steps: 0,
+                error: None,
+            },
+        })
+    }
+
+    pub async fn run(mut self) -> TurnEnd {
+        let _worker_stays = self.services.lisp.hold(self.agent.as_str());
+        match self.steps().await {
+            Ok(()) => self.end,
+            Err(error) => {
+                let TurnEnd { text, usage, steps, .. } = self.end;
+                TurnEnd { text, usage, steps, ..TurnEnd::stopped_by(error) }
+            }
+        }
+    }
+
+    async fn steps(&mut self) -> Result<()> {
+        let _warm_up = self.open()?;
+        loop {
+            let mut call = self.look_around()?;
+            self.take_news(&call)?;
+            let reply = self.ask_model(&call).await?;
+            let stop = reply.stop;
+            let pending = self.keep_reply(&call, reply)?;
+            if !pending.is_empty() {
+                calls::run_all(&mut call, &mut self.context, &pending).await?;
+                self.visited = call.take_visited();
+            } else if self.is_finished(&call, stop)? {
+                return Ok(());
+            }
+            self.check_limits()?;
+        }
+    }
+
+    fn open(&mut self) -> Result<tokio_util::task::AbortOnDropHandle<()>> {
+        let call = self.look_around()?;
+        let Chosen { spec, context_window, discovery, .. } = &self.chosen;
+        let start = EventKind::TurnStart { model: spec.clone(), context_window: *context_window };
+        self.services.world.record(&call.actor.source, start)?;
+        self.config.notices.iter().chain(discovery).for_each(|notice| call.notify(notice));
+        Ok(tokio_util::task::AbortOnDropHandle::new(tokio::spawn(async move {
+            tokio::time::sleep(WARM_UP_DELAY).await;
+            call.services.supervisor.warm(&call.actor.policy);
+        })))
+    }
+
+    /// The agent may have been moved since the last step.
+    fn look_around(&self) -> Result<Call> {
+        let seat = self.services.store.read(|db| Seat::of(db, &self.agent))?;
+        let mut call = Call::new(self.services, seat, &self.origin, &self.config, self.options.mode, &self.cancel);
+        call.actor.turn = Some(self.id.clone());
+        Ok(call)
+    }
+
+    fn take_news(&mut self, call: &Call) -> Result<()> {
+        let redactor = &call.actor.redactor;
+        let briefing = self.briefing.news(call, &self.context.told, std::mem::take(&mut self.visited));
+        if briefing.is_none() && !self.services.store.read(|db| delivery::any_for(db, &self.agent))? {
+            return Ok(());
+        }
+        // At about four bytes a token, one batch fills a quarter of the window at most.
+        let max_bytes = self.chosen.context_window.unwrap_or(USUAL_CONTEXT_WINDOW) as usize;
+        self.services.world.change(|change| {
+            if let Some((text, told)) = briefing {
+                self.context.tell(change, Item::user(redactor.without_keys(text)), told)?;
+            }
+            let deliveries = delivery::take(change, &self.agent, self.end.steps > 0, max_bytes)?;
+            self.take_messages(change, call, deliveries)
+        })
+    }
+
+    fn take_messages(&mut self, change: &Change<'_>, call: &Call, deliveries: Vec<Delivery>) -> Result<()> {
+        let Some(first) = deliveries.first().map(|delivery| delivery.message.id) else { return Ok(()) };
+        let (mut texts, mut images) = (Vec::new(), Vec::new());
+        for Delivery { message, channel, cause, wakes, asker } in deliveries {
+            texts.push(envelope::message(&message, channel == call.seat.channel.id));
+            if !message.attachments.is_empty() {
+                let attached = message::attachments(change, message.id)?.into_iter().filter_map(|file| file.image);
+                images.extend(attached.map(|image| Image { media_type: image.media_type, base64: image.base64 }));
+            }
+            self.askers.extend(asker.filter(|asker| !self.askers.contains(asker)));
+            if let Some(cause) = cause.filter(|_| wakes) {
+                self.serve(cause);
+            }
+        }
+        if let Some(schema) = self.options.output_schema.as_ref().filter(|_| self.end.steps == 0) {
+            texts
+                .push(envelope::notice(&format!("Your final reply must be only JSON that fits this schema: {schema}")));
+        }
+        let text = call.actor.redactor.without_keys(texts.join("\n")).into_owned();
+        self.context.append(change, Item::User { text, images }, Some(first))
+    }
+
+    /// What the turn does from now on follows from `cause` too, and takes its client's environment.
+    fn serve(&mut self, cause: MessageId) {
+        let mut serving = self.serving.lock();
+        if !serving.contains(&cause) {
+            serving.push(cause);
+            self.origin = self.services.origins.get(Some(cause)).unwrap_or_else(|| self.origin.clone());
+        }
+    }
+
+    async fn ask_model(&mut self, call: &Call) -> Result<Reply> {
+        let prompt = self.prompt.take().filter(|prompt| prompt.route == call.route);
+        let prompt = self.prompt.insert(prompt.unwrap_or_else(|| Prompt::for_route(call.route)));
+        let request = Request {
+            system: &prompt.system,
+            tools: &prompt.tools,
+            transcript: &mut self.context.transcript,
+            output_schema: self.options.output_schema.as_ref(),
+            cache_key: Some(self.agent.as_str()),
+        };
+        let mut so_far = String::new();
+        let completion = self.models.client.complete(&self.chosen.model, request, |event| {
+            call.show(match event {
+                Event::Text(text) => {
+                    so_far += text;
+                    EventKind::TextDelta { text: text.into() }
+                }
+                Event::Reasoning(text) => EventKind::ReasoningDelta { text: text.into() },
+                Event::Retry { attempt, of, delay, reason } => {
+                    so_far.clear();
+                    EventKind::Retry { attempt, of, delay_ms: delay.as_millis() as u64, reason: reason.into() }
+                }
+            });
+        });
+        match self.cancel.run_until_cancelled(completion).await {
+            Some(reply) => reply.map_err(model_error),
+            None if so_far.trim().is_empty() => Err(interrupted()),
+            None => Ok(Reply::partial(so_far)),
+        }
+    }
+
+    /// Stores the reply, the message that it is, and a stand-in result for each call, all or none.
+    fn keep_reply(&mut self, call: &Call, reply: Reply) -> Result<Vec<Pending>> {
+        let usage = Usage { input: reply.usage.input, cached: reply.usage.cached, output: reply.usage.output };
+        self.end.usage += usage;
+        self.end.steps += 1;
+        self.end.text = call.actor.redactor.without_keys(&reply.text).into_owned();
+        let is_final = reply.calls.is_empty() && reply.stop != Stop::Interrupted;
+        let (tool_calls, source) = (reply.calls.clone(), &call.actor.source);
+        self.services.world.change(|change| {
+            if !reply.reasoning.trim().is_empty() {
+                timeline::record(change, source, EventKind::Reasoning { text: reply.reasoning.clone() })?;
+            }
+            self.context.append(change, Item::Assistant(reply), None)?;
+            let mut pending = Vec::new();
+            for (position, tool_call) in tool_calls.into_iter().enumerate() {
+                let name = format!("{}-{}-{position}", self.id, self.end.steps);
+                let slot = self.context.reserve(change, &tool_call.id, &name)?;
+                pending.push(Pending {
+                    repeat_key: calls::repeat_key(&self.id, &tool_call.id, position),
+                    tool_call,
+                    name,
+                    slot,
+                });
+            }
+            if !self.end.text.trim().is_empty() {
+                let askers = if is_final { std::mem::take(&mut self.askers) } else { Vec::new() };
+                let draft = Draft::new(&call.seat.channel, &call.seat.participant, &self.end.text);
+                let audience = if is_final { Audience::Reply(&askers) } else { Audience::Aside };
+                message::post(change, draft.caused_by(self.origin.cause), audience)?;
+            }
+            timeline::record(change, source, EventKind::StepEnd { usage })?;
+            Ok(pending)
+        })
+    }
+
+    /// After a reply with no calls: whether that was the turn's last step.
+    fn is_finished(&mut self, call: &Call, stop: Stop) -> Result<bool> {
+        match stop {
+            Stop::Finished => {}
+            Stop::Interrupted => return Err(interrupted()),
+            Stop::Refused => return Err(Error::new(Code::Provider, "the model or its provider refused to go on")),
+            Stop::Length => {
+                return Err(Error::new(Code::LimitExceeded, "the reply was cut off at the model's output limit")
+                    .hint("Ask it to go on, or raise the provider's `max_output_tokens`."));
+            }
+        }
+        if self.services.store.read(|db| delivery::next_wake(db, &self.agent, true))?.is_some() {
+            return Ok(false);
+        }
+        let Some(schema) = &self.options.output_schema else { return Ok(true) };
+        match answer::conforming(&self.end.text, schema) {
+            Ok(json) => self.end.text = json.into(),
+            Err(fault) if self.corrections == MAX_CORRECTIONS => {
+                return Err(Error::new(Code::Provider, format!("the reply does not fit the output schema: {fault}")));
+            }
+            Err(fault) => {
+                self.corrections += 1;
+                self.remark(call, &format!("Your reply does not fit the schema: {fault}. Reply with only the JSON."))?;
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Tells the model something that is no message of the channel.
+    fn remark(&mut self, call: &Call, text: &str) -> Result<()> {
+        let item = Item::user(envelope::notice(&call.actor.redactor.without_keys(text)));
+        self.services.store.write(|transaction| self.context.append(transaction, item, None))
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let reached = |flag: &str, limit: u64| {
+            Err(Error::new(Code::LimitExceeded, format!("the turn stopped at its limit of `--{flag} {limit}`"))
+                .hint("The work so far is kept. `kioku exec --continue` goes on from it."))
+        };
+        match (self.options.max_steps, self.options.max_tokens) {
+            _ if self.cancel.is_cancelled() => Err(interrupted()),
+            (Some(limit), _) if self.end.steps >= limit => reached("max-steps", limit),
+            (_, Some(limit)) if self.end.usage.total() >= limit => reached("max-tokens", limit),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn interrupted() -> Error {
+    Error::new(Code::Cancelled, "the turn was interrupted")
+}

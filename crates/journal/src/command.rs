@@ -1,0 +1,185 @@
+//! The gate for commands.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use kioku_protocol::journal::{OpState, Prompt};
+use kioku_protocol::{Code, Env, Error, OpId, Result};
+use kioku_sandbox::{Capture, Child, Drive, Exit, Finished, Mode, Policy, Spawn, Stderr, Stdin, Write};
+use serde_json::{Value, json};
+use tokio::net::unix::pipe;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, Refusal, fields};
+
+const KIND: &str = "exec";
+
+pub struct Command {
+    /// As a person would type it. This is what is shown, approved and recorded.
+    pub text: String,
+    pub argv: Vec<OsString>,
+    pub directory: PathBuf,
+    pub env: Env,
+    pub timeout: Option<Duration>,
+    pub stdin: Stdin,
+    pub stderr: Stderr,
+    /// Resolved paths that it needs to write.
+    pub writes: Vec<PathBuf>,
+    /// Why it must run unconfined.
+    pub escalate: Option<String>,
+}
+
+pub enum Started {
+    Running(Box<Running>),
+    Refused(Receipt),
+}
+
+/// A command that has begun. Its operation stays `RUNNING` until [`Running::finish`].
+pub struct Running {
+    open: Open,
+    child: Child,
+    drive: Drive,
+}
+
+pub struct Ran {
+    pub receipt: Receipt,
+    /// Standard output, with standard error unless that was kept apart. As saved: without secrets.
+    pub output: String,
+    pub stderr: String,
+}
+
+impl Journal {
+    pub async fn start(&self, actor: &Actor, command: Command) -> Result<Started> {
+        self.admit(actor)?;
+        let mut intent = json!({
+            "command": command.text,
+            "directory": command.directory.to_string_lossy(),
+            "escalate": command.escalate,
+            "writes": (!command.writes.is_empty()).then(|| command.writes.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>()),
+        });
+        let (policy, question) = authority(actor, &command)?;
+        if let Err(refusal) = self.approve_command(actor, &command, question).await {
+            return self.refuse(actor, KIND, &command.text, intent, refusal).map(Started::Refused);
+        }
+        intent["boot_id"] = json!(self.boot_id);
+        let open = self.make_durable(self.begin(actor, KIND, &command.text, intent)?).await?;
+        let Command { argv, directory, env, stdin, stderr, timeout, .. } = command;
+        let errors = matches!(stderr, Stderr::Pipe).then(Capture::default);
+        let spawn = Spawn { env, stdin, stderr, ..Spawn::new(open.id().to_string(), policy, argv, directory) };
+        match self.supervisor.spawn(spawn).await {
+            Ok(child) => {
+                let drive = Drive { timeout, cancel: actor.cancel.child_token(), errors, ..Drive::default() };
+                Ok(Started::Running(Box::new(Running { open, child, drive })))
+            }
+            Err(cause) => {
+                let error = cause.into_error();
+                open.finish(Outcome::not_applied(&error)).and(Err(error))
+            }
+        }
+    }
+
+    async fn approve_command(&self, actor: &Actor, command: &Command, question: Option<String>) -> Result<(), Refusal> {
+        if let Some(text) = question {
+            let detail = format!("$ {}\nin {}", command.text, command.directory.display());
+            self.questions.confirm(actor, Prompt { text, detail, ..Prompt::default() }).await?;
+        }
+        if actor.cancel.is_cancelled() { Err(Refusal::Cancelled) } else { Ok(()) }
+    }
+}
+
+/// The policy that the command would run under, and what a person must be asked first.
+fn authority(actor: &Actor, command: &Command) -> Result<(Policy, Option<String>)> {
+    let policy = Policy::clone(&actor.policy);
+    if let Some(reason) = &command.escalate {
+        if policy.is_read_only() {
+            return Err(Error::new(Code::Denied, "a read-only agent cannot run a command outside the sandbox"));
+        }
+        if policy.mode() != Mode::Unconfined {
+            return Ok((Policy::unconfined(), Some(format!("Run this outside the sandbox? {reason}"))));
+        }
+    }
+    let mut outside = Vec::new();
+    for path in &command.writes {
+        match policy.may_write(path) {
+            Write::Allowed => {}
+            Write::NeedsApproval(_) => outside.push(kioku_sandbox::nearest_existing(path).to_owned()),
+            Write::Denied(reason) => return Err(Error::new(Code::Denied, reason)),
+        }
+    }
+    if outside.is_empty() {
+        let asks = policy.mode() == Mode::Protected && !actor.auto_approve;
+        return Ok((policy, asks.then(|| "Run this command?".into())));
+    }
+    let listed: Vec<_> = outside.iter().map(|path| path.display().to_string()).collect();
+    Ok((policy.with_writes(outside), Some(format!("Let this command write to {}?", listed.join(", ")))))
+}
+
+impl Running {
+    pub fn op(&self) -> &OpId {
+        self.open.id()
+    }
+
+    /// The output, as it grows.
+    pub fn output(&self) -> Capture {
+        self.drive.output.clone()
+    }
+
+    /// Cancelling it ends the command's whole process tree.
+    pub fn stopper(&self) -> CancellationToken {
+        self.drive.cancel.clone()
+    }
+
+    /// From now on `owner` stops it, and the cancelling of the call that began it does not.
+    pub fn detach(&mut self, owner: &CancellationToken) {
+        self.drive.cancel = owner.child_token();
+    }
+
+    pub fn take_stdin(&mut self) -> Option<pipe::Sender> {
+        self.child.stdin.take()
+    }
+
+    pub async fn finish(self, on_output: impl FnMut(&[u8]) + Send) -> Result<Ran> {
+        let Self { open, child, drive } = self;
+        let (backend, stopper) = (child.backend(), drive.cancel.clone());
+        let finished = kioku_sandbox::drive(child, drive, on_output).await;
+        let redactor = open.redactor();
+        let output = redactor.without_secrets(finished.output.text()).into_owned();
+        let stderr = finished.errors.as_ref().map(|errors| redactor.without_secrets(errors.text()).into_owned());
+        let mut details = fields(facts(&finished));
+        details.insert("sandbox".into(), json!(backend));
+        let sections = vec![("output", output.clone()), ("stderr", stderr.clone().unwrap_or_default())];
+        let receipt =
+            open.finish(Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections })?;
+        Ok(Ran { receipt, output, stderr: stderr.unwrap_or_default() })
+    }
+}
+
+/// A command that was told to stop has no success to publish, even if it got to its end first.
+fn state(finished: &Finished, stopped: bool) -> OpState {
+    let cut_short = finished.cancelled || finished.timed_out || finished.exit == Exit::Lost;
+    match finished.exit {
+        _ if cut_short && !finished.ended_confirmed => OpState::Unknown,
+        _ if finished.timed_out => OpState::Failed,
+        _ if cut_short || stopped => OpState::Cancelled,
+        Exit::Code(0) => OpState::Succeeded,
+        _ => OpState::Failed,
+    }
+}
+
+fn facts(finished: &Finished) -> Value {
+    let (exit_code, signal) = match finished.exit {
+        Exit::Code(code) => (Some(code), None),
+        Exit::Signal(signal) => (None, Some(signal)),
+        Exit::Lost => (None, None),
+    };
+    let guarded: Vec<_> = finished.created_guarded.iter().map(|path| path.to_string_lossy()).collect();
+    json!({
+        "exit_code": exit_code,
+        "signal": signal,
+        "timed_out": finished.timed_out.then_some(true),
+        "created_guarded": (!guarded.is_empty()).then_some(guarded),
+        "output_bytes": finished.output.total,
+        "output_digest": finished.output.digest,
+    })
+}

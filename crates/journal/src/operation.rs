@@ -1,0 +1,199 @@
+//! The life of one operation in the store: its intent, then its outcome.
+
+use std::sync::Arc;
+
+use kioku_protocol::journal::OpState;
+use kioku_protocol::text::one_line;
+use kioku_protocol::{Code, Error, OpId, Result, now};
+use kioku_store::{Json, Name, PathColumn, Sql, Store, Transaction, params};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::{Actor, Journal, Redactor, Refusal, query};
+
+const MAX_SUMMARY_CHARS: usize = 200;
+
+/// An operation whose intent is stored and whose outcome is not. Dropping it makes it `UNKNOWN`.
+#[must_use]
+pub struct Open {
+    id: OpId,
+    store: Store,
+    redactor: Arc<Redactor>,
+    finished: bool,
+}
+
+pub struct Outcome {
+    pub state: OpState,
+    /// The facts to keep, such as an exit code.
+    pub details: Map<String, Value>,
+    /// Output to save, by section.
+    pub output: Vec<(&'static str, String)>,
+}
+
+/// What the caller of an effect is told.
+#[derive(Debug, Clone, Serialize)]
+pub struct Receipt {
+    pub op: OpId,
+    pub state: OpState,
+    #[serde(flatten)]
+    pub details: Map<String, Value>,
+}
+
+/// The fields of a JSON object, less those that are null.
+pub fn fields(object: Value) -> Map<String, Value> {
+    let Value::Object(mut fields) = object else { return Map::new() };
+    fields.retain(|_, value| !value.is_null());
+    fields
+}
+
+impl Outcome {
+    pub fn new(state: OpState, details: Value) -> Self {
+        Self { state, details: fields(details), output: Vec::new() }
+    }
+
+    pub fn refused(refusal: Refusal) -> Self {
+        Self::new(OpState::NotApplied, json!({ "reason": refusal, "message": refusal.explanation() }))
+    }
+
+    /// Stopped by `error` before anything was changed.
+    pub fn not_applied(error: &Error) -> Self {
+        Self::new(OpState::NotApplied, json!({ "error": error }))
+    }
+}
+
+impl Journal {
+    /// Stores the intent of an operation that changes nothing outside kioku by itself, such as an evaluation.
+    pub fn begin(&self, actor: &Actor, kind: &str, summary: &str, intent: Value) -> Result<Open> {
+        self.begin_with(actor, kind, summary, intent, |_, _| Ok(()))
+    }
+
+    /// Stores the intent of an effect, and waits until it is on the disk. Only then may the effect begin.
+    pub async fn begin_effect(&self, actor: &Actor, kind: &str, summary: &str, intent: Value) -> Result<Open> {
+        self.admit(actor)?;
+        self.make_durable(self.begin(actor, kind, summary, intent)?).await
+    }
+
+    /// Records an effect that was refused before it was dispatched.
+    pub fn refuse(&self, actor: &Actor, kind: &str, summary: &str, intent: Value, why: Refusal) -> Result<Receipt> {
+        self.begin(actor, kind, summary, intent)?.finish(Outcome::refused(why))
+    }
+
+    /// Agents' effects wait while nobody knows what an earlier one did.
+    pub fn admit(&self, actor: &Actor) -> Result<()> {
+        if actor.is_human {
+            return Ok(());
+        }
+        let Some(unknown) = self.store.read(|db| query::unresolved(db, &actor.workspace, 1))?.pop() else {
+            return Ok(());
+        };
+        let message = format!("the outcome of operation {} (`{}`) is unknown", unknown.op, unknown.summary);
+        Err(Error::new(Code::ReconciliationRequired, message).hint(format!(
+            "A person must check what it did, then run `kioku abandon {} --note TEXT`. Reading still works.",
+            unknown.op
+        )))
+    }
+
+    pub(crate) async fn make_durable(&self, open: Open) -> Result<Open> {
+        match self.store.sync().await {
+            Ok(()) => Ok(open),
+            Err(error) => open.finish(Outcome::not_applied(&error)).and(Err(error)),
+        }
+    }
+
+    pub(crate) fn begin_with(
+        &self,
+        actor: &Actor,
+        kind: &str,
+        summary: &str,
+        mut intent: Value,
+        also: impl FnOnce(&Transaction<'_>, &OpId) -> Result<()>,
+    ) -> Result<Open> {
+        actor.redactor.remove_secrets(&mut intent);
+        let mut intent = fields(intent);
+        intent.extend(fields(json!({ "generation": actor.generation })));
+        let id = OpId::random();
+        self.store.write(|transaction| {
+            transaction.run(
+                "INSERT INTO operations (id, parent, kind, state, summary, participant, handle, channel, channel_name,
+                                         workspace, directory, turn, call, repeat_key, intent, started_at)
+                 VALUES (?, ?, ?, 'RUNNING', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    id,
+                    actor.parent,
+                    kind,
+                    one_line(&actor.redactor.without_secrets(summary), MAX_SUMMARY_CHARS),
+                    actor.participant,
+                    actor.handle(),
+                    actor.source.channel_id,
+                    actor.source.channel,
+                    PathColumn(&actor.workspace),
+                    PathColumn(&actor.directory),
+                    actor.turn,
+                    actor.call,
+                    actor.repeat_key,
+                    Json(&intent),
+                    now()
+                ],
+            )?;
+            also(transaction, &id)
+        })?;
+        Ok(Open { id, store: self.store.clone(), redactor: actor.redactor.clone(), finished: false })
+    }
+}
+
+impl Open {
+    pub fn id(&self) -> &OpId {
+        &self.id
+    }
+
+    pub(crate) fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+
+    /// Stores the outcome, with secrets removed from its output.
+    pub fn finish(self, outcome: Outcome) -> Result<Receipt> {
+        self.finish_with(outcome, |_| Ok(()))
+    }
+
+    pub(crate) fn finish_with(
+        mut self,
+        outcome: Outcome,
+        also: impl FnOnce(&Transaction<'_>) -> Result<()>,
+    ) -> Result<Receipt> {
+        let Outcome { state, mut details, output } = outcome;
+        details.values_mut().for_each(|value| self.redactor.remove_secrets(value));
+        let output: Vec<_> = output.iter().map(|(name, body)| (name, self.redactor.without_secrets(body))).collect();
+        self.store.write(|transaction| {
+            close(transaction, &self.id, state, &details)?;
+            for (section, body) in output.iter().filter(|(_, body)| !body.is_empty()) {
+                let sql = "INSERT OR REPLACE INTO outputs (op, section, body) VALUES (?, ?, ?)";
+                transaction.run(sql, params![self.id, section, body])?;
+            }
+            also(transaction)
+        })?;
+        self.finished = true;
+        Ok(Receipt { op: self.id.clone(), state, details })
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if self.finished {
+            return;
+        }
+        let details = fields(json!({ "message": "The outcome could not be recorded." }));
+        if let Err(error) = self.store.write(|transaction| close(transaction, &self.id, OpState::Unknown, &details)) {
+            tracing::error!("operation {} stays open until the next start: {error}", self.id);
+        }
+    }
+}
+
+pub(crate) fn close(
+    transaction: &Transaction<'_>,
+    op: &OpId,
+    state: OpState,
+    details: &Map<String, Value>,
+) -> Result<()> {
+    let sql = "UPDATE operations SET state = ?, receipt = ?, ended_at = ? WHERE id = ?";
+    transaction.run(sql, params![Name(state), Json(details), now(), op]).map(drop)
+}

@@ -1,0 +1,144 @@
+//! Reading the journal.
+
+use std::path::{Path, PathBuf};
+
+use kioku_protocol::journal::{ChangeState, FileChange, Operation, OperationDetail};
+use kioku_protocol::{Code, Error, OpId, ParticipantId, Result};
+use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, expand_id, params};
+use kioku_workspace::State;
+use serde_json::{Map, Value};
+
+use crate::Receipt;
+
+/// One file of an operation, as stored.
+pub struct StoredChange {
+    pub path: PathBuf,
+    pub before: Option<State>,
+    pub after: Option<State>,
+    pub state: ChangeState,
+}
+
+/// Operations with their changes. `condition` follows `WHERE`.
+pub fn select(db: &Connection, condition: &str, values: impl kioku_store::Params) -> Result<Vec<Operation>> {
+    let sql = format!(
+        "SELECT id, kind, state, summary, handle, channel_name, directory, parent, started_at, ended_at, workspace
+         FROM operations WHERE {condition}"
+    );
+    let with_changes = |(mut operation, workspace): (Operation, PathBuf)| {
+        operation.changes = changes(db, &operation.op)?.into_iter().map(|change| change.shown(&workspace)).collect();
+        Ok(operation)
+    };
+    db.all(&sql, values, from_row)?.into_iter().map(with_changes).collect()
+}
+
+fn from_row(row: &Row<'_>) -> Mapped<(Operation, PathBuf)> {
+    let operation = Operation {
+        op: row.get(0)?,
+        kind: row.get(1)?,
+        state: row.get::<_, Name<_>>(2)?.0,
+        summary: row.get(3)?,
+        agent: row.get(4)?,
+        channel: row.get(5)?,
+        changes: Vec::new(),
+        directory: row.get::<_, PathColumn>(6)?.0,
+        parent: row.get(7)?,
+        started_at: row.get(8)?,
+        ended_at: row.get(9)?,
+    };
+    Ok((operation, row.get::<_, PathColumn>(10)?.0))
+}
+
+pub fn changes(db: &Connection, op: &OpId) -> Result<Vec<StoredChange>> {
+    db.all("SELECT path, before, after, state FROM changes WHERE op = ? ORDER BY position", [op], |row| {
+        let state = |column| row.get::<_, Option<Json<State>>>(column).map(|json| json.map(|json| json.0));
+        Ok(StoredChange {
+            path: row.get::<_, PathColumn>(0)?.0,
+            before: state(1)?,
+            after: state(2)?,
+            state: row.get::<_, Name<_>>(3)?.0,
+        })
+    })
+}
+
+impl StoredChange {
+    fn shown(self, workspace: &Path) -> FileChange {
+        let digest = |state: Option<State>| state.map(|state| state.digest.to_string());
+        let path = self.path.strip_prefix(workspace).unwrap_or(&self.path).to_string_lossy().into_owned();
+        FileChange { path, state: self.state, before: digest(self.before), after: digest(self.after) }
+    }
+}
+
+/// Newest first.
+pub fn log(db: &Connection, workspace: &Path, limit: u32) -> Result<Vec<Operation>> {
+    select(db, "workspace = ? ORDER BY seq DESC LIMIT ?", params![PathColumn(workspace), limit])
+}
+
+/// The oldest operations whose outcome is unknown. The repeated test lets SQLite use its small index.
+pub fn unresolved(db: &Connection, workspace: &Path, limit: u32) -> Result<Vec<Operation>> {
+    let condition = "state IN ('RUNNING', 'UNKNOWN') AND workspace = ? AND state = 'UNKNOWN' ORDER BY seq LIMIT ?";
+    select(db, condition, params![PathColumn(workspace), limit])
+}
+
+/// The operations of one tool call, oldest first.
+pub fn of_call(db: &Connection, call: &str) -> Result<Vec<Operation>> {
+    select(db, "call = ? ORDER BY seq", [call])
+}
+
+/// The first operation that was begun under this key.
+pub fn with_repeat_key(db: &Connection, key: &str) -> Result<Option<OpId>> {
+    db.first("SELECT id FROM operations WHERE repeat_key = ? ORDER BY seq LIMIT 1", [key], |row| row.get(0))
+}
+
+/// The operation whose ID starts with `prefix`.
+pub fn resolve(db: &Connection, prefix: &str) -> Result<OpId> {
+    let id = expand_id(db, "operations", "TRUE", "operation", prefix)?;
+    id.map(Into::into).ok_or_else(|| missing(prefix).hint("`kioku log` lists them."))
+}
+
+/// The same among one participant's operations. Those of others read as missing.
+pub fn resolve_own(db: &Connection, owner: &ParticipantId, prefix: &str) -> Result<OpId> {
+    let op = resolve(db, prefix).map_err(|error| if error.code == Code::NotFound { missing(prefix) } else { error })?;
+    let owned = db.value("SELECT participant = ? FROM operations WHERE id = ?", params![owner, op])?;
+    if owned { Ok(op) } else { Err(missing(prefix)) }
+}
+
+fn missing(prefix: &str) -> Error {
+    Error::new(Code::NotFound, format!("there is no operation `{prefix}`"))
+}
+
+pub fn get(db: &Connection, op: &OpId) -> Result<Operation> {
+    select(db, "id = ?", [op])?.pop().ok_or_else(|| missing(op.as_str()))
+}
+
+pub fn intent(db: &Connection, op: &OpId) -> Result<Map<String, Value>> {
+    Ok(db.value::<Json<_>>("SELECT intent FROM operations WHERE id = ?", [op])?.0)
+}
+
+pub fn receipt(db: &Connection, op: &OpId) -> Result<Receipt> {
+    let receipt = db.first("SELECT state, coalesce(receipt, '{}') FROM operations WHERE id = ?", [op], |row| {
+        Ok(Receipt { op: op.clone(), state: row.get::<_, Name<_>>(0)?.0, details: row.get::<_, Json<_>>(1)?.0 })
+    })?;
+    receipt.ok_or_else(|| missing(op.as_str()))
+}
+
+/// One section of the saved output. An empty one is not stored.
+pub fn output(db: &Connection, op: &OpId, section: &str) -> Result<Option<String>> {
+    db.first("SELECT body FROM outputs WHERE op = ? AND section = ?", params![op, section], |row| row.get(0))
+}
+
+pub fn sections(db: &Connection, op: &OpId) -> Result<Vec<String>> {
+    db.column("SELECT section FROM outputs WHERE op = ?", [op])
+}
+
+pub fn detail(db: &Connection, op: &OpId) -> Result<OperationDetail> {
+    let sections =
+        db.all("SELECT section, body FROM outputs WHERE op = ?", [op], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    let mut output: std::collections::BTreeMap<String, String> = sections.into_iter().collect();
+    Ok(OperationDetail {
+        operation: get(db, op)?,
+        intent: intent(db, op)?,
+        receipt: receipt(db, op)?.details,
+        diff: output.remove("diff").unwrap_or_default(),
+        output,
+    })
+}

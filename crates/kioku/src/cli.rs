@@ -1,0 +1,82 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use kioku_protocol::Result;
+
+use crate::commands::{doctor, exec, journal, lisp, questions, server, status, trust};
+use crate::context::Context;
+
+/// A coding agent with a live Lisp image.
+#[derive(Parser)]
+#[command(name = "kioku", version)]
+pub struct Cli {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "For every command")]
+pub struct Global {
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    pub directory: Option<PathBuf>,
+    /// Print only JSON on standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Answer yes to this command's own confirmation
+    #[arg(long, short, global = true)]
+    pub yes: bool,
+}
+
+/// A command's arguments. Its doc comment is its help.
+pub trait Run {
+    /// Returns the exit status.
+    fn run(self, context: &mut Context) -> Result<u8>;
+}
+
+/// Declares an enum of subcommands, each of which is a [`Run`].
+macro_rules! subcommands {
+    ($(#[$meta:meta])* $visibility:vis enum $name:ident { $($(#[$attribute:meta])* $variant:ident($arguments:ty),)* }) => {
+        $(#[$meta])*
+        $visibility enum $name {
+            $($(#[$attribute])* $variant($arguments),)*
+        }
+
+        impl $crate::cli::Run for $name {
+            fn run(self, context: &mut $crate::context::Context) -> kioku_protocol::Result<u8> {
+                match self {
+                    $(Self::$variant(arguments) => arguments.run(context),)*
+                }
+            }
+        }
+    };
+}
+pub(crate) use subcommands;
+
+subcommands! {
+    #[derive(Subcommand)]
+    enum Command {
+        Exec(exec::Exec),
+        Lisp(lisp::Lisp),
+        Status(status::Status),
+        Log(journal::Log),
+        Show(journal::Show),
+        Approve(questions::Approve),
+        Deny(questions::Deny),
+        Answer(questions::Reply),
+        Trust(trust::Trust),
+        Doctor(doctor::Doctor),
+        #[command(subcommand)]
+        Server(server::Server),
+    }
+}
+
+impl Cli {
+    pub fn run(self, context: &mut Context) -> Result<u8> {
+        self.command.run(context)
+    }
+}

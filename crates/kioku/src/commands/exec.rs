@@ -1,0 +1,120 @@
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use kioku_protocol::turn::{self, Executed, Mode, Target, TurnOptions};
+use kioku_protocol::{Code, Error, Result};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::asking::{Asker, abort_on_interrupt};
+use crate::cli::Run;
+use crate::context::Context;
+use crate::input;
+use crate::progress::Progress;
+
+/// Run one turn with no UI. The reply goes to standard output, progress to standard error
+#[derive(Args)]
+pub struct Exec {
+    /// What to do. `-` or piped input adds standard input
+    prompt: Vec<String>,
+    /// Work in this channel, made with an agent if it is missing
+    #[arg(long, value_name = "NAME")]
+    channel: Option<String>,
+    /// Work in the latest channel here
+    #[arg(long = "continue", short = 'c', conflicts_with = "channel")]
+    latest: bool,
+    /// The model for this turn
+    #[arg(long, short, value_name = "PROVIDER/MODEL")]
+    model: Option<String>,
+    /// The confinement for this turn
+    #[arg(long, value_parser = mode_parser())]
+    mode: Option<Mode>,
+    /// Show the model an image; may be repeated
+    #[arg(long, short, value_name = "FILE")]
+    image: Vec<PathBuf>,
+    /// Attach a file, which Lisp can take as an input; may be repeated
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+    /// Make the reply JSON that fits this JSON Schema
+    #[arg(long, value_name = "FILE")]
+    output_schema: Option<PathBuf>,
+    /// Fail after this many model calls
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_steps: Option<u64>,
+    /// Fail after this many tokens, input and output together
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+}
+
+pub fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(["development", "protected", "unconfined"])
+        .try_map(|name| serde_json::from_value(name.into()))
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "turn_end")]
+struct LastEvent<'a> {
+    #[serde(flatten)]
+    executed: &'a Executed,
+}
+
+impl Run for Exec {
+    fn run(self, context: &mut Context) -> Result<u8> {
+        let request = self.request(context)?;
+        let mut client = context.connect()?;
+        abort_on_interrupt(client.requests())?;
+        let mut progress = Progress::new(Asker::new(client.requests(), context.has_terminal()));
+        let console = &mut context.console;
+        let executed = client.call_watching(&request, |event| progress.show(console, &event))?;
+        if console.json {
+            console.print_json(&LastEvent { executed: &executed });
+        } else {
+            console.print(&executed.end.text);
+            executed.end.error.as_ref().map(|error| console.fail(error));
+        }
+        Ok(executed.end.exit_status())
+    }
+}
+
+impl Exec {
+    fn request(self, context: &mut Context) -> Result<turn::Exec> {
+        let images = self.image.iter().map(|path| input::image(context, path));
+        let attachments =
+            images.chain(self.attach.iter().map(|path| input::attachment(context, path))).collect::<Result<_>>()?;
+        let output_schema = self.output_schema.as_deref().map(|path| schema(context, path)).transpose()?;
+        let Self { model, mode, max_steps, max_tokens, .. } = self;
+        Ok(turn::Exec {
+            text: prompt(context, &self.prompt)?,
+            attachments,
+            target: self.channel.map_or(if self.latest { Target::Latest } else { Target::New }, Target::Named),
+            options: TurnOptions { model, mode, output_schema, max_steps, max_tokens },
+        })
+    }
+}
+
+fn prompt(context: &mut Context, arguments: &[String]) -> Result<String> {
+    let words: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "-").collect();
+    let reads_input = words.len() < arguments.len() || !std::io::stdin().is_terminal();
+    let piped = if reads_input { input::standard_input(context)? } else { String::new() };
+    match (words.join(" "), piped) {
+        (words, piped) if words.trim().is_empty() && piped.trim().is_empty() => {
+            Err(Error::new(Code::Usage, "there is no prompt")
+                .hint("Give one, as in `kioku exec \"fix the failing test\"`."))
+        }
+        (words, piped) if piped.trim().is_empty() => Ok(words),
+        (words, piped) if words.is_empty() => Ok(piped),
+        // In a fence, an `@name` in the input mentions nobody.
+        (words, piped) => {
+            let longest_run = piped.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+            let fence = "`".repeat(longest_run.max(2) + 1);
+            Ok(format!("{words}\n\n{fence}\n{}\n{fence}", piped.trim_end_matches(['\r', '\n'])))
+        }
+    }
+}
+
+fn schema(context: &Context, path: &Path) -> Result<Value> {
+    serde_json::from_str(&input::text_file(context, path)?)
+        .map_err(|cause| Error::new(Code::Usage, format!("{} is not JSON: {cause}", path.display())))
+}

@@ -1,0 +1,10 @@
+//! One module for each command or family of commands.
+
+pub mod doctor;
+pub mod exec;
+pub mod journal;
+pub mod lisp;
+pub mod questions;
+pub mod server;
+pub mod status;
+pub mod trust;

@@ -1,0 +1,80 @@
+//! Where a command prints. Results go to standard output and all else to standard error.
+
+use std::io::{IsTerminal, Write};
+
+use kioku_protocol::text::printable;
+use kioku_protocol::{Error, Millis, Result};
+use serde::Serialize;
+
+pub struct Console {
+    pub json: bool,
+    out: Box<dyn Write>,
+    err: Box<dyn Write>,
+    /// A pipe gets a result byte for byte; a terminal must not obey it.
+    out_is_terminal: bool,
+}
+
+impl Console {
+    pub fn standard(json: bool) -> Self {
+        let out_is_terminal = std::io::stdout().is_terminal();
+        Self { json, out: Box::new(std::io::stdout()), err: Box::new(std::io::stderr()), out_is_terminal }
+    }
+
+    /// Prints `value` with `--json` and otherwise what `for_people` makes of it. Returns the status of success.
+    pub fn report<T: Serialize>(&mut self, value: &T, for_people: impl FnOnce(&T) -> String) -> Result<u8> {
+        if self.json {
+            self.print_json(value);
+        } else {
+            self.print(&printable(&for_people(value)));
+        }
+        Ok(0)
+    }
+
+    pub fn print_json(&mut self, value: &impl Serialize) {
+        line(&mut self.out, &serde_json::to_string(value).unwrap_or_default());
+    }
+
+    pub fn print(&mut self, text: &str) {
+        line(&mut self.out, &if self.out_is_terminal { printable(text) } else { text.into() });
+    }
+
+    pub fn note(&mut self, text: &str) {
+        line(&mut self.err, &printable(text));
+    }
+
+    /// Prints the error, and returns the exit status that goes with it.
+    pub fn fail(&mut self, error: &Error) -> u8 {
+        if self.json {
+            self.print_json(&serde_json::json!({ "error": error }));
+        } else {
+            self.note(&format!("error: {error}"));
+        }
+        error.code.exit_status()
+    }
+}
+
+/// In one write. A reader that has gone, as `head` does, is no reason to stop.
+fn line(stream: &mut dyn Write, text: &str) {
+    if !text.is_empty() {
+        let ending = if text.ends_with('\n') { "" } else { "\n" };
+        stream.write_all([text, ending].concat().as_bytes()).and_then(|()| stream.flush()).ok();
+    }
+}
+
+/// Rows with their columns aligned.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+pub fn local_time(at: Millis) -> String {
+    let time =
+        jiff::Timestamp::from_millisecond(at).unwrap_or_default().to_zoned_datetime(jiff::tz::TimeZone::system());
+    time.strftime("%Y-%m-%d %H:%M:%S").to_string()
+}

@@ -1,0 +1,3 @@
+//! The real binary, server, sandbox, SBCL and SQLite. Only the model is scripted.
+
+mod turn;

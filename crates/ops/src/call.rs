@@ -1,0 +1,177 @@
+//! The circumstances of one call: who makes it, where, and under which settings.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use kioku_config::{Approval, Config, Route};
+use kioku_journal::{Actor, IntoError, Journal, blocking};
+use kioku_protocol::event::EventKind;
+use kioku_protocol::turn::Mode;
+use kioku_protocol::{Env, ParticipantId, Result};
+use kioku_sandbox::{Places, Policy};
+use kioku_store::Connection;
+use kioku_workspace::Files;
+use kioku_world::{Channel, Participant, channel, participant};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Origin, Services};
+
+/// A participant and where it is, as looked up for one step.
+#[derive(Debug, Clone)]
+pub struct Seat {
+    pub participant: Participant,
+    pub channel: Channel,
+}
+
+impl Seat {
+    pub fn of(db: &Connection, id: &ParticipantId) -> Result<Self> {
+        let participant = participant::get(db, id)?;
+        Ok(Self { channel: channel::get(db, &participant.channel)?, participant })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Via {
+    /// A model's tool call, whose result must be short.
+    Tool,
+    /// A host call from a worker, which gets results whole.
+    Lisp,
+    /// A person's command.
+    Client,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub services: Arc<Services>,
+    pub seat: Arc<Seat>,
+    pub actor: Actor,
+    pub origin: Arc<Origin>,
+    pub config: Arc<Config>,
+    pub mode: Mode,
+    pub route: Route,
+    pub via: Via,
+    /// The folders that it has worked in, whose instructions the agent may not have yet.
+    visited: Arc<Mutex<Vec<PathBuf>>>,
+}
+
+impl Call {
+    /// `mode` is the one chosen for this turn, if any.
+    pub fn new(
+        services: &Arc<Services>,
+        seat: Seat,
+        origin: &Arc<Origin>,
+        config: &Arc<Config>,
+        mode: Option<Mode>,
+        cancel: &CancellationToken,
+    ) -> Self {
+        let Seat { participant, channel } = &seat;
+        let settings = &participant.settings;
+        let mode = mode.or(settings.mode).unwrap_or(config.mode).min(settings.mode_limit.unwrap_or(Mode::Unconfined));
+        let policy = policy(services, config, &origin.env, &channel.workspace, mode);
+        let actor = Actor {
+            participant: participant.id.clone(),
+            is_human: participant.is_human(),
+            source: channel.source(&participant.handle, origin.cause),
+            workspace: channel.workspace.clone(),
+            directory: channel.directory.clone(),
+            policy: Arc::new(if settings.read_only { policy.read_only() } else { policy }),
+            auto_approve: config.approval == Approval::Auto,
+            attended: origin.attended,
+            redactor: Arc::new(crate::redactor(config, &origin.env)),
+            cancel: cancel.clone(),
+            turn: None,
+            call: String::new(),
+            repeat_key: None,
+            parent: None,
+            generation: None,
+        };
+        Self {
+            services: services.clone(),
+            route: channel.route.as_deref().and_then(|route| route.parse().ok()).unwrap_or(config.lisp.route),
+            via: if actor.is_human { Via::Client } else { Via::Tool },
+            seat: Arc::new(seat),
+            actor,
+            origin: origin.clone(),
+            config: config.clone(),
+            mode,
+            visited: Arc::default(),
+        }
+    }
+
+    pub fn gate(&self) -> &Journal {
+        &self.services.journal
+    }
+
+    /// Works on files under the caller's policy, off the runtime's threads.
+    pub async fn with_files<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Files) -> Result<T, kioku_workspace::Error> + Send + 'static,
+    ) -> Result<T> {
+        let files = self.actor.files();
+        blocking(move || work(&files)).await?.map_err(IntoError::into_error)
+    }
+
+    /// The client's environment as a command gets it: without the providers' keys, and with nothing that prompts.
+    pub fn command_env(&self) -> Env {
+        let mut env = Env::clone(&self.origin.env);
+        for name in self.config.key_variables() {
+            if !self.config.sandbox.pass_env.contains(&name) {
+                env.remove(&name);
+            }
+        }
+        kioku_sandbox::non_interactive(&mut env);
+        env
+    }
+
+    /// Names the caller's Lisp worker. The human has one for each workspace.
+    pub fn worker_key(&self) -> String {
+        let Actor { participant, workspace, is_human, .. } = &self.actor;
+        if !is_human {
+            return participant.to_string();
+        }
+        let digest = kioku_workspace::Digest::of(workspace.as_os_str().as_encoded_bytes()).to_string();
+        format!("{participant}-{}", &digest[..12])
+    }
+
+    /// Tells whoever watches the channel now.
+    pub fn show(&self, kind: EventKind) {
+        self.services.world.show(&self.actor.source, kind);
+    }
+
+    /// Tells the user something, and keeps it in the channel's timeline.
+    pub fn notify(&self, text: impl Into<String>) {
+        if let Err(error) = self.services.world.record(&self.actor.source, EventKind::Notice { text: text.into() }) {
+            tracing::warn!("a notice was not stored: {error}");
+        }
+    }
+
+    pub fn visit(&self, directory: &Path) {
+        let mut visited = self.visited.lock();
+        if directory.starts_with(&self.actor.workspace) && visited.last().is_none_or(|last| last != directory) {
+            visited.push(directory.into());
+        }
+    }
+
+    pub fn take_visited(&self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.visited.lock())
+    }
+}
+
+fn policy(services: &Services, config: &Config, env: &Env, workspace: &Path, mode: Mode) -> Policy {
+    let user_home = env.get("HOME").map(PathBuf::from).filter(|home| home.is_absolute());
+    let places = Places {
+        workspace: workspace.into(),
+        user_home: user_home.or_else(|| services.home.user_home.clone()).unwrap_or_else(|| "/nonexistent".into()),
+        private: services.home.private_dirs(),
+        env,
+        read: config.sandbox.read.clone(),
+        write: config.sandbox.write.clone(),
+    };
+    let mode = match mode {
+        Mode::Protected => kioku_sandbox::Mode::Protected,
+        Mode::Development => kioku_sandbox::Mode::Development,
+        Mode::Unconfined => kioku_sandbox::Mode::Unconfined,
+    };
+    Policy::for_agent(&places, mode)
+}

@@ -1,0 +1,15 @@
+//! Running commands, in the foreground and as jobs.
+
+mod exec;
+mod jobs;
+mod live;
+mod report;
+mod result;
+
+pub use jobs::Jobs;
+
+use crate::table::{Declared, declare};
+
+pub fn operations() -> Vec<Declared> {
+    vec![declare::<exec::Exec>(), declare::<result::GetResult>()]
+}

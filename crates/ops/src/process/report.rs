@@ -1,0 +1,51 @@
+//! A command's result as its caller gets it.
+
+use kioku_journal::Receipt;
+use kioku_protocol::journal::OpState;
+use kioku_sandbox::Mode;
+use serde_json::{Value, json};
+
+use crate::output::{FIELD_BUDGET, ends};
+use crate::{Call, Via};
+
+/// Kept in the journal, and of no use to a model.
+const FOR_THE_RECORD: [&str; 3] = ["output_bytes", "output_digest", "sandbox"];
+
+/// What programs print when the sandbox has stopped them.
+const DENIALS: [&str; 6] = [
+    "Read-only file system",
+    "Permission denied",
+    "Operation not permitted",
+    "Network is unreachable",
+    "Could not resolve host",
+    "Cannot connect to the Docker daemon",
+];
+
+pub fn of_command(call: &Call, mut receipt: Receipt, output: &str) -> Value {
+    receipt.details.retain(|name, _| !FOR_THE_RECORD.contains(&name.as_str()));
+    let mut report = json!(receipt);
+    report["output"] = match call.via {
+        Via::Tool => {
+            ends(output, FIELD_BUDGET, |offset, _| format!("`result` with this op and offset {offset} pages them"))
+        }
+        Via::Lisp | Via::Client => output.into(),
+    }
+    .into();
+    let confined = call.actor.policy.mode() != Mode::Unconfined;
+    if receipt.state == OpState::Failed && confined && DENIALS.iter().any(|denial| output.contains(denial)) {
+        report["hint"] = "If the sandbox caused this, run it again with `writes` (the paths that it needs) \
+                          or `escalate` (why it must run unconfined). The user is asked."
+            .into();
+    }
+    report
+}
+
+/// How a command ended, in a few words.
+pub fn ending(receipt: &Receipt) -> String {
+    match (receipt.details.get("exit_code"), receipt.details.get("signal")) {
+        _ if receipt.details.contains_key("timed_out") => "timed out".into(),
+        (Some(code), _) => format!("exit code {code}"),
+        (_, Some(signal)) => format!("signal {signal}"),
+        _ => receipt.state.to_string(),
+    }
+}

@@ -1,0 +1,88 @@
+//! What operations work with: one of each for the server's whole life.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use kioku_config::{Backend, Config, Home};
+use kioku_journal::{Journal, Questions, Redactor};
+use kioku_protocol::{Env, Result};
+use kioku_sandbox::{BackendChoice, Supervisor};
+use kioku_store::Store;
+use kioku_world::{Wakes, World};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::{Jobs, Origins};
+
+pub struct Services {
+    pub home: Home,
+    pub store: Store,
+    pub world: Arc<World>,
+    pub journal: Journal,
+    pub supervisor: Supervisor,
+    pub lisp: kioku_lisp::Pool,
+    pub jobs: Jobs,
+    pub origins: Origins,
+    /// Work that must record its outcome before the server exits.
+    pub tasks: TaskTracker,
+    /// Ticks when a turn, a job or a connection ends.
+    pub activity: watch::Sender<()>,
+    /// The parent of every other token.
+    pub shutdown: CancellationToken,
+}
+
+impl Services {
+    /// Opens the store and settles what the last server left open. Starts no process.
+    pub fn open(home: Home) -> Result<(Arc<Self>, Wakes)> {
+        let store = Store::open(&home.data_dir)?;
+        let (world, wakes) = World::open(store.clone(), home.user_home.as_deref().unwrap_or(Path::new("/")))?;
+        let world = Arc::new(world);
+        let receipts_dir = home.data_dir.join("receipts");
+        let supervisor = Supervisor::new(kioku_sandbox::Options {
+            receipts_dir: receipts_dir.clone(),
+            backend: BackendChoice::Auto,
+        });
+        let questions = Questions::new({
+            let world = world.clone();
+            move |source, kind| world.show(source, kind)
+        });
+        let journal = Journal::new(store.clone(), supervisor.clone(), questions);
+        journal.recover(&receipts_dir)?;
+        let services = Self {
+            lisp: kioku_lisp::Pool::new(supervisor.clone(), home.cache_dir.join("lisp"), home.data_dir.join("lisp")),
+            home,
+            store,
+            world,
+            journal,
+            supervisor,
+            jobs: Jobs::default(),
+            origins: Origins::default(),
+            tasks: TaskTracker::new(),
+            activity: watch::Sender::new(()),
+            shutdown: CancellationToken::new(),
+        };
+        Ok((Arc::new(services), wakes))
+    }
+
+    /// Reads the settings as they are now, and applies those that concern the whole server.
+    pub fn config(&self, workspace: &Path) -> Result<Arc<Config>> {
+        let config = Config::load(&self.home, Some(workspace))?;
+        // One back end serves all workspaces, so no repository has a say in it.
+        self.supervisor.set_backend(backend_choice(&Config::load(&self.home, None)?));
+        Ok(Arc::new(config))
+    }
+}
+
+pub fn backend_choice(config: &Config) -> BackendChoice {
+    match config.sandbox.backend {
+        Backend::Auto => BackendChoice::Auto,
+        Backend::Bubblewrap => BackendChoice::Bubblewrap,
+        Backend::Landlock => BackendChoice::Landlock,
+    }
+}
+
+/// Knows the providers' keys in a client's environment.
+pub fn redactor(config: &Config, env: &Env) -> Redactor {
+    Redactor::new(config.key_variables().into_iter().filter_map(|name| env.get(&name).cloned()))
+}

@@ -1,0 +1,194 @@
+//! Running agents. An idle one is only rows in the store; a woken one is a task until its turn ends.
+
+use std::collections::{HashMap, HashSet};
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use kioku_agent::{Models, Serving, Turn};
+use kioku_ops::{Origin, Seat, Services};
+use kioku_protocol::event::EventKind;
+use kioku_protocol::turn::TurnEnd;
+use kioku_protocol::world::AgentStatus;
+use kioku_protocol::{MessageId, ParticipantId, Result};
+use kioku_world::{Wakes, delivery, timeline};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+pub struct Agents {
+    services: Arc<Services>,
+    pub models: Models,
+    /// Taken before the store's lock, never after.
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    working: HashMap<ParticipantId, Working>,
+    /// Those with a reason to run that could not. They try again at the next wake or the next client.
+    parked: HashSet<ParticipantId>,
+}
+
+struct Working {
+    cancel: CancellationToken,
+    serving: Serving,
+}
+
+impl Agents {
+    pub fn start(services: &Arc<Services>, mut wakes: Wakes) -> Arc<Self> {
+        let models = Models::new(services.home.clone());
+        let agents = Arc::new(Self { services: services.clone(), models, state: Mutex::default() });
+        let dispatcher = agents.clone();
+        tokio::spawn(async move {
+            while let Some(agent) = wakes.recv().await {
+                dispatcher.wake(&mut dispatcher.state.lock(), agent);
+            }
+        });
+        agents
+    }
+
+    /// Starts the work that a restart or a missing key left waiting for a client.
+    pub fn resume_waiting(&self) {
+        match self.services.store.read(|db| delivery::wakeful(db, None)) {
+            Ok(waiting) => waiting.into_iter().for_each(|agent| self.services.world.wake(agent)),
+            Err(error) => tracing::error!("could not look for waiting work: {error}"),
+        }
+    }
+
+    pub fn working_count(&self) -> usize {
+        self.state.lock().working.len()
+    }
+
+    pub fn status(&self, agent: &ParticipantId) -> AgentStatus {
+        match self.state.lock().working.contains_key(agent) {
+            true if self.services.journal.questions.is_waiting(agent) => AgentStatus::Waiting,
+            true => AgentStatus::Working,
+            false => AgentStatus::Idle,
+        }
+    }
+
+    /// Stops all the work that follows from `cause`, begun or not.
+    pub fn interrupt_cause(&self, cause: MessageId) -> Result<()> {
+        let state = self.state.lock();
+        for working in state.working.values().filter(|working| working.serving.lock().contains(&cause)) {
+            working.cancel.cancel();
+        }
+        self.services.world.change(|change| {
+            delivery::wakeful(change, Some(cause))?
+                .iter()
+                .try_for_each(|agent| delivery::quieten(change, agent, Some(cause)))
+        })
+    }
+
+    /// Waits until nobody works, or is about to work, for the origin's message. An abort interrupts that work first.
+    pub async fn settle(&self, cause: MessageId, abort: &CancellationToken) -> Result<()> {
+        let mut activity = self.services.activity.subscribe();
+        loop {
+            let (aborted, stopping) = (abort.is_cancelled(), self.services.shutdown.is_cancelled());
+            // What had not begun when the server stopped runs after its next start.
+            if aborted && !stopping {
+                self.interrupt_cause(cause)?;
+            }
+            if self.is_idle(cause, stopping)? {
+                return Ok(());
+            }
+            tokio::select! {
+                _ = activity.changed() => {}
+                () = abort.cancelled(), if !aborted => {}
+            }
+        }
+    }
+
+    fn is_idle(&self, cause: MessageId, stopping: bool) -> Result<bool> {
+        // Held throughout, so that no turn hands work on and ends between the two looks.
+        let state = self.state.lock();
+        let waiting = self.services.store.read(|db| delivery::wakeful(db, Some(cause)))?;
+        Ok((stopping || waiting.iter().all(|agent| state.parked.contains(agent)))
+            && !state.working.values().any(|working| working.serving.lock().contains(&cause)))
+    }
+
+    fn wake(self: &Arc<Self>, state: &mut State, agent: ParticipantId) {
+        let services = &self.services;
+        if state.working.contains_key(&agent) || services.shutdown.is_cancelled() {
+            return;
+        }
+        state.parked.remove(&agent);
+        let Ok(Some(cause)) = services.store.read(|db| delivery::next_wake(db, &agent, false)) else { return };
+        let own = services.origins.get(cause);
+        let is_borrowed = own.is_none();
+        let Some(origin) = own.or_else(|| services.origins.borrowed(cause)) else { return };
+        let (cancel, serving) = (services.shutdown.child_token(), Arc::new(Mutex::new(Vec::from_iter(cause))));
+        state.working.insert(agent.clone(), Working { cancel: cancel.clone(), serving: serving.clone() });
+        let agents = self.clone();
+        services.tasks.spawn(async move {
+            let turn = agents.take_turn(&agent, &origin, is_borrowed, &serving, cancel);
+            let may_go_on = AssertUnwindSafe(turn).catch_unwind().await.unwrap_or_else(|_| {
+                agents.conclude(&agent, &origin, &serving, TurnEnd::stopped_by(crate::panicked()));
+                false
+            });
+            drop(origin);
+            agents.retire(agent, may_go_on);
+        });
+    }
+
+    /// Returns whether the agent may take another turn at once.
+    async fn take_turn(
+        &self,
+        agent: &ParticipantId,
+        origin: &Arc<Origin>,
+        is_borrowed: bool,
+        serving: &Serving,
+        cancel: CancellationToken,
+    ) -> bool {
+        let services = &self.services;
+        match Turn::prepare(services, &self.models, agent.clone(), origin.clone(), serving.clone(), cancel).await {
+            Ok(turn) => {
+                let end = turn.run().await;
+                let store_works = end.error.as_ref().is_none_or(|error| !error.code.is_of_the_store());
+                self.conclude(agent, origin, serving, end) && store_works
+            }
+            // The next client may bring the key that this one lacks.
+            Err(_) if is_borrowed => false,
+            Err(error) => {
+                let quiet = services.world.change(|change| delivery::quieten(change, agent, origin.cause));
+                self.conclude(agent, origin, serving, TurnEnd::stopped_by(error)) && quiet.is_ok()
+            }
+        }
+    }
+
+    /// Tells everyone how the turn ended, and returns whether that could be stored.
+    fn conclude(&self, agent: &ParticipantId, origin: &Origin, serving: &Serving, end: TurnEnd) -> bool {
+        let stored = self.services.world.change(|change| {
+            let Seat { participant, channel } = Seat::of(change, agent)?;
+            timeline::record(
+                change,
+                &channel.source(&participant.handle, origin.cause),
+                EventKind::TurnEnd(end.clone()),
+            )
+        });
+        let causes = serving.lock().clone();
+        for origin in causes.into_iter().filter_map(|cause| self.services.origins.get(Some(cause))) {
+            origin.turns.lock().push((agent.clone(), end.clone()));
+        }
+        stored.inspect_err(|error| tracing::error!("the end of a turn was not stored: {error}")).is_ok()
+    }
+
+    fn retire(self: &Arc<Self>, agent: ParticipantId, may_go_on: bool) {
+        let services = &self.services;
+        let mut state = self.state.lock();
+        state.working.remove(&agent);
+        if may_go_on {
+            self.wake(&mut state, agent);
+        } else {
+            state.parked.insert(agent);
+        }
+        let serving: HashSet<_> = state.working.values().flat_map(|working| working.serving.lock().clone()).collect();
+        let forgotten = services.store.read(|db| {
+            let awaited = delivery::waking_causes(db)?;
+            services.origins.forget_unused(|cause| serving.contains(&cause) || awaited.contains(&cause));
+            Ok(())
+        });
+        forgotten.inspect_err(|error| tracing::warn!("could not look for waiting work: {error}")).ok();
+        services.activity.send_replace(());
+    }
+}

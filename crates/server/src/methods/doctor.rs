@@ -1,0 +1,88 @@
+//! Trying each part of the installation for real.
+
+use std::time::Duration;
+
+use kioku_config::Route as LispRoute;
+use kioku_journal::{IntoError, blocking};
+use kioku_llm::{Item, Request, Transcript};
+use kioku_ops::Call;
+use kioku_protocol::server::{Doctor, Finding};
+use kioku_protocol::{Code, Error, Result};
+use kioku_sandbox::{Drive, Exit, Spawn};
+
+use super::{Handle, Route, route};
+use crate::session::Asked;
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![route::<Doctor>()]
+}
+
+impl Handle for Doctor {
+    async fn handle(self, asked: &Asked) -> Result<Vec<Finding>> {
+        let mut findings = vec![finding("store", store(asked).await)];
+        match asked.human_call() {
+            Err(error) => findings.push(finding("configuration", Err(error))),
+            Ok(call) => findings.extend([
+                finding("configuration", Ok(configuration(&call))),
+                finding("sandbox", sandbox(&call).await),
+                finding("lisp", lisp(&call).await),
+                finding("model", model(asked, &call).await),
+            ]),
+        }
+        Ok(findings)
+    }
+}
+
+fn finding(name: &str, result: Result<String>) -> Finding {
+    match result {
+        Ok(detail) => Finding { name: name.into(), ok: true, detail, hint: None },
+        Err(Error { message, hint, .. }) => Finding { name: name.into(), ok: false, detail: message, hint },
+    }
+}
+
+async fn store(asked: &Asked) -> Result<String> {
+    let store = asked.services().store.clone();
+    blocking(move || store.check().map(|()| store.path().display().to_string())).await?
+}
+
+fn configuration(call: &Call) -> String {
+    let file = call.services.home.config_file();
+    let state = if file.exists() { file.display().to_string() } else { format!("defaults; no {}", file.display()) };
+    std::iter::once(state).chain(call.config.notices.clone()).collect::<Vec<_>>().join(". ")
+}
+
+async fn sandbox(call: &Call) -> Result<String> {
+    let argv = ["/bin/sh", "-c", "exit 0"];
+    let spawn = Spawn::new("doctor", (*call.actor.policy).clone(), argv, call.actor.directory.clone());
+    let child = call.services.supervisor.spawn(spawn).await.map_err(IntoError::into_error)?;
+    let backend = child.backend();
+    let finished = kioku_sandbox::drive(child, Drive { timeout: Some(TIMEOUT), ..Drive::default() }, |_| {}).await;
+    if finished.exit != Exit::Code(0) {
+        let message = format!("a trivial command failed under {backend}: {}", finished.output.text());
+        return Err(Error::new(Code::SandboxUnavailable, message));
+    }
+    let choice = kioku_ops::backend_choice(&call.config);
+    let notice = blocking(move || kioku_sandbox::probe(choice).ok()?.notice).await?;
+    Ok(notice.map_or_else(|| backend.to_string(), |notice| format!("{backend}. {notice}")))
+}
+
+async fn lisp(call: &Call) -> Result<String> {
+    if call.config.lisp.route == LispRoute::Off {
+        return Ok("off".into());
+    }
+    kioku_ops::check_lisp(call).await
+}
+
+async fn model(asked: &Asked, call: &Call) -> Result<String> {
+    let models = &asked.server.agents.models;
+    let mut chosen = models.choose(&call.config, &asked.env, None).await?;
+    (chosen.model.max_retries, chosen.model.stall_timeout) = (0, TIMEOUT);
+    let mut transcript = Transcript::from(vec![Item::user("Reply with the one word: ready")]);
+    let request =
+        Request { system: "Be brief.", tools: &[], transcript: &mut transcript, output_schema: None, cache_key: None };
+    let reply = asked.abort.run_until_cancelled(models.client.complete(&chosen.model, request, |_| {})).await;
+    reply.ok_or_else(|| Error::new(Code::Cancelled, "interrupted"))?.map_err(kioku_agent::model_error)?;
+    Ok(format!("{} answered", chosen.spec))
+}

@@ -1,0 +1,32 @@
+//! Reading the journal, and answering its questions.
+
+use kioku_journal::query;
+use kioku_protocol::Result;
+use kioku_protocol::journal::{AnswerQuestion, Log, Operation, OperationDetail, Question, Show};
+
+use super::{Handle, Route, route};
+use crate::session::Asked;
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![route::<Log>(), route::<Show>(), route::<AnswerQuestion>()]
+}
+
+impl Handle for Log {
+    const OPEN_TO_AGENTS: bool = true;
+
+    async fn handle(self, asked: &Asked) -> Result<Vec<Operation>> {
+        asked.services().store.read(|db| query::log(db, &asked.workspace, self.limit))
+    }
+}
+
+impl Handle for Show {
+    async fn handle(self, asked: &Asked) -> Result<OperationDetail> {
+        asked.services().store.read(|db| query::detail(db, &query::resolve(db, &self.op)?))
+    }
+}
+
+impl Handle for AnswerQuestion {
+    async fn handle(self, asked: &Asked) -> Result<Question> {
+        asked.services().journal.questions.answer(&self.question, self.answer)
+    }
+}

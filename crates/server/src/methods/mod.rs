@@ -1,0 +1,61 @@
+//! The protocol's methods, one module a family.
+
+mod doctor;
+mod journal;
+mod server;
+mod turn;
+
+use std::sync::LazyLock;
+
+use futures_util::future::BoxFuture;
+use kioku_protocol::{Code, Error, Method, Result};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::session::Asked;
+
+static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
+    [server::routes(), doctor::routes(), turn::routes(), journal::routes()].into_iter().flatten().collect()
+});
+
+/// The server's side of a [`Method`].
+trait Handle: Method {
+    /// Whether a process that kioku started may ask it. Only what reads, and what any agent could learn, qualifies.
+    const OPEN_TO_AGENTS: bool = false;
+
+    fn handle(self, asked: &Asked) -> impl Future<Output = Result<Self::Response>> + Send;
+}
+
+struct Route {
+    name: &'static str,
+    open_to_agents: bool,
+    answer: fn(Value, &Asked) -> BoxFuture<'_, Result<Value>>,
+}
+
+fn route<M: Handle>() -> Route {
+    Route {
+        name: M::NAME,
+        open_to_agents: M::OPEN_TO_AGENTS,
+        answer: |params, asked| {
+            Box::pin(
+                async move { serde_json::to_value(parse::<M>(params)?.handle(asked).await?).map_err(Error::internal) },
+            )
+        },
+    }
+}
+
+pub fn parse<P: DeserializeOwned>(params: Value) -> Result<P> {
+    serde_json::from_value(params).map_err(|cause| Error::new(Code::Usage, format!("bad parameters: {cause}")))
+}
+
+pub async fn answer(method: &str, params: Value, asked: &Asked) -> Result<Value> {
+    let Some(route) = ROUTES.iter().find(|route| route.name == method) else {
+        return Err(Error::new(Code::VersionMismatch, format!("the running server does not know `{method}`"))
+            .hint("It may be older than this client. Stop it with `kioku server stop` and try again."));
+    };
+    if !asked.is_human && !route.open_to_agents {
+        return Err(Error::new(Code::Denied, format!("`{method}` is for people, and kioku started this process"))
+            .hint("Agents use their tools. A person can run this in a terminal of their own."));
+    }
+    (route.answer)(params, asked).await
+}

@@ -1,0 +1,118 @@
+//! One-shot turns, and the human's own tool calls.
+
+use kioku_ops::{Origin, table};
+use kioku_protocol::turn::{CallTool, Exec, Executed, Target, TurnEnd, TurnOptions, Usage};
+use kioku_protocol::world::AgentStatus;
+use kioku_protocol::{Code, Error, ParticipantId, Result};
+use kioku_store::Connection;
+use kioku_world::delivery::Audience;
+use kioku_world::message::{self, Draft};
+use kioku_world::{Channel, channel, participant};
+use serde_json::Value;
+
+use super::{Handle, Route, route};
+use crate::feed::Feed;
+use crate::session::Asked;
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![route::<Exec>(), route::<CallTool>()]
+}
+
+impl Handle for Exec {
+    async fn handle(self, asked: &Asked) -> Result<Executed> {
+        let services = asked.services();
+        let existing = services.store.read(|db| find(db, &self.target, asked))?;
+        let text = check(&self, asked, existing.as_ref()).await?;
+        let mut feed = Feed::open(services, None)?;
+        let (channel, agent, cause, origin) = services.world.change(|change| {
+            let channel = match find(change, &self.target, asked)? {
+                Some(channel) => channel,
+                None => channel::create(change, new_channel(change, &self.target, &text, asked)?)?,
+            };
+            let (agent, human) = (participant::ensure_agent(change, &channel)?, participant::human(change)?);
+            let draft = Draft::new(&channel, &human, &text);
+            let draft = Draft { attachments: &self.attachments, options: Some(&self.options), ..draft };
+            let cause = message::post(change, draft, Audience::Channel)?.id;
+            Ok((channel, agent, cause, services.origins.insert(cause, asked.env.clone(), asked.attended)))
+        })?;
+        (feed.channel, feed.cause) = (Some(channel.id.clone()), Some(cause));
+        asked.follow(feed);
+
+        asked.server.agents.settle(cause, &asked.abort).await?;
+        if matches!(self.target, Target::New)
+            && let Err(error) = services.lisp.release(agent.id.as_str()).await
+        {
+            tracing::warn!("the worker of @{} was not freed: {error}", agent.handle);
+        }
+        services.store.sync().await?;
+        Ok(Executed { end: outcome(&origin, &agent.id), channel: channel.name, agent: agent.handle })
+    }
+}
+
+fn find(db: &Connection, target: &Target, asked: &Asked) -> Result<Option<Channel>> {
+    match target {
+        Target::New => Ok(None),
+        Target::Latest => channel::latest(db, &asked.directory, &asked.workspace)?.map(Some).ok_or_else(|| {
+            Error::new(Code::NotFound, format!("there is no channel to continue in {}", asked.workspace.display()))
+                .hint("Leave out `--continue` to start one.")
+        }),
+        Target::Named(name) => channel::find_for_posting(db, name),
+    }
+}
+
+fn new_channel(db: &Connection, target: &Target, prompt: &str, asked: &Asked) -> Result<Channel> {
+    let name = match target {
+        Target::Named(name) => channel::bare(name).into(),
+        _ => channel::free_name(db, &prompt.split_whitespace().take(4).collect::<Vec<_>>().join(" "))?,
+    };
+    Ok(Channel { one_shot: matches!(target, Target::New), ..Channel::new(name, &asked.directory, &asked.workspace) })
+}
+
+/// Finds what is wrong before anything is stored, and returns the text to post.
+async fn check(exec: &Exec, asked: &Asked, channel: Option<&Channel>) -> Result<String> {
+    let (services, agents) = (asked.services(), &asked.server.agents);
+    let config = services.config(channel.map_or(&asked.workspace, |channel| &channel.workspace))?;
+    exec.options.output_schema.as_ref().map(kioku_agent::check_schema).transpose()?;
+    let residents = channel.map(|channel| services.store.read(|db| participant::residents(db, &channel.id)));
+    let residents = residents.transpose()?.unwrap_or_default();
+    if let Some(busy) = residents.iter().find(|resident| agents.status(&resident.id) != AgentStatus::Idle)
+        && exec.options != TurnOptions::default()
+    {
+        return Err(Error::new(
+            Code::Busy,
+            format!("@{} is in the middle of a turn, whose settings cannot change", busy.handle),
+        )
+        .hint("Wait for it to end, or leave out `--model`, `--mode` and the like to join that turn."));
+    }
+    let own_model =
+        residents.iter().find(|resident| !resident.is_human()).and_then(|agent| agent.settings.model.as_deref());
+    agents.models.choose(&config, &asked.env, exec.options.model.as_deref().or(own_model)).await?;
+    Ok(kioku_ops::redactor(&config, &asked.env).without_keys(&exec.text).into_owned())
+}
+
+/// The last word of the channel's agent, with the cost of all the turns that the message caused.
+fn outcome(origin: &Origin, agent: &ParticipantId) -> TurnEnd {
+    let turns = origin.turns.lock();
+    let Some((_, last)) = turns.iter().rfind(|(by, _)| by == agent).or(turns.last()) else {
+        return TurnEnd::stopped_by(Error::new(Code::Cancelled, "stopped before the turn began"));
+    };
+    let mut usage = Usage::default();
+    turns.iter().for_each(|(_, end)| usage += end.usage);
+    TurnEnd { usage, steps: turns.iter().map(|(_, end)| end.steps).sum(), ..last.clone() }
+}
+
+impl Handle for CallTool {
+    async fn handle(self, asked: &Asked) -> Result<Value> {
+        let mut call = asked.human_call()?;
+        call.actor.repeat_key = self.call_id.map(|id| format!("{}:{id}", call.worker_key()));
+        let mut running = std::pin::pin!(table::run(&self.name, self.arguments, &call));
+        let output = tokio::select! {
+            output = &mut running => output,
+            () = asked.closed.cancelled() => {
+                asked.abort.cancel();
+                running.await
+            }
+        };
+        Ok(output?.into_value())
+    }
+}

@@ -1,0 +1,96 @@
+//! What the server knows of one connected client.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kioku_config::Config;
+use kioku_ops::{Call, Origin, Seat, Services};
+use kioku_protocol::server::Hello;
+use kioku_protocol::{Env, Result};
+use kioku_world::{Channel, participant};
+use parking_lot::Mutex;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use crate::Server;
+use crate::connection::Outgoing;
+use crate::feed::Feed;
+
+pub struct Session {
+    pub server: Arc<Server>,
+    pub directory: PathBuf,
+    pub workspace: PathBuf,
+    pub env: Arc<Env>,
+    pub attended: bool,
+    /// False for a process that kioku started.
+    pub is_human: bool,
+    /// Fires when the client has gone.
+    pub closed: CancellationToken,
+    abort: Mutex<CancellationToken>,
+    outgoing: mpsc::UnboundedSender<Outgoing>,
+}
+
+/// One request of a session.
+pub struct Asked {
+    pub session: Arc<Session>,
+    /// Fires when the client aborts, or the server stops.
+    pub abort: CancellationToken,
+}
+
+impl Session {
+    pub fn new(server: Arc<Server>, hello: Hello, is_human: bool, outgoing: mpsc::UnboundedSender<Outgoing>) -> Self {
+        Self {
+            workspace: kioku_workspace::find_root(&hello.directory),
+            directory: hello.directory,
+            env: Arc::new(hello.env),
+            attended: hello.attended,
+            is_human,
+            closed: CancellationToken::new(),
+            abort: Mutex::new(server.services.shutdown.child_token()),
+            outgoing,
+            server,
+        }
+    }
+
+    pub fn ask(self: &Arc<Self>) -> Asked {
+        Asked { session: self.clone(), abort: self.abort.lock().child_token() }
+    }
+
+    /// Aborts the requests received so far, and none that come later.
+    pub fn abort(&self) {
+        std::mem::replace(&mut *self.abort.lock(), self.services().shutdown.child_token()).cancel();
+    }
+
+    pub fn services(&self) -> &Arc<Services> {
+        &self.server.services
+    }
+
+    pub fn config(&self) -> Result<Arc<Config>> {
+        self.services().config(&self.workspace)
+    }
+
+    pub fn follow(&self, feed: Feed) {
+        self.outgoing.send(Outgoing::Follow(Box::new(feed))).ok();
+    }
+}
+
+impl Asked {
+    /// A call by the human, who acts in the client's directory wherever they reside.
+    pub fn human_call(&self) -> Result<Call> {
+        let services = self.services();
+        let Seat { participant, channel } = services.store.read(|db| Seat::of(db, &participant::human(db)?.id))?;
+        let channel = Channel { directory: self.directory.clone(), workspace: self.workspace.clone(), ..channel };
+        let origin = Arc::new(Origin { cause: None, env: self.env.clone(), attended: true, ..Origin::default() });
+        let mut call = Call::new(services, Seat { participant, channel }, &origin, &self.config()?, None, &self.abort);
+        call.actor.call = kioku_protocol::TurnId::random().to_string();
+        Ok(call)
+    }
+}
+
+impl std::ops::Deref for Asked {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.session
+    }
+}
