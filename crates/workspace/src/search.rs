@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -210,13 +209,8 @@ impl Search<'_> {
     ) -> io::Result<(usize, Vec<Line>)> {
         let file = sys::open_file(path)?;
         let mut sink = Lines { matcher, limit: self.limit, count: 0, lines: Vec::new() };
-        if self.files.is_protected() {
-            let mut head = [0; 16];
-            let length = file.read_at(&mut head, 0)?;
-            let refused = self.files.admit_contents(path, file.metadata()?.nlink(), &head[..length]).is_err();
-            if refused || is_database_name(path) {
-                return Ok((0, Vec::new()));
-            }
+        if self.files.is_protected() && (is_database_name(path) || self.files.admit_file(path, &file).is_err()) {
+            return Ok((0, Vec::new()));
         }
         searcher.search_file(matcher, &file, &mut sink)?;
         Ok((sink.count, sink.lines))

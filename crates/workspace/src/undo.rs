@@ -211,10 +211,10 @@ fn settle_parents<'a>(path: &'a Path, outcomes: &mut Outcomes<'a>, files: &Files
                 }
                 _ => obstacle = Some(parent),
             },
-            _ => match parent.symlink_metadata() {
+            outcome => match parent.symlink_metadata() {
                 Ok(metadata) if metadata.is_dir() => {}
-                Ok(_) => obstacle = Some(parent),
-                Err(_) => missing.push(parent.to_owned()),
+                Err(_) if !matches!(outcome, Some(Outcome::Conflict(_))) => missing.push(parent.to_owned()),
+                _ => obstacle = Some(parent),
             },
         }
     }

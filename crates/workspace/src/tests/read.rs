@@ -107,7 +107,9 @@ fn protected_mode_refuses_links_and_databases() {
         assert_eq!(kind(fixture.files.read_bytes(name, 99)), ErrorKind::Denied, "{name}");
         assert_eq!(kind(fixture.files.plan_write(name, b"")), ErrorKind::Denied, "{name}");
         assert_eq!(kind(fixture.files.plan_remove(name)), ErrorKind::Denied, "{name}");
+        assert_eq!(kind(fixture.files.open_file(name)), ErrorKind::Denied, "{name}");
     }
+    assert_eq!(std::io::read_to_string(fixture.files.open_file("dir/plain").unwrap()).unwrap(), "x");
     let found = fixture.files.search(&Query { pattern: Some("x".into()), ..Query::default() }).unwrap();
     assert_eq!(found.render(999), "dir/plain\n1:x\n");
 }

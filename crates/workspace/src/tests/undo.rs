@@ -84,6 +84,13 @@ fn a_restored_file_gets_its_parents_back() {
 }
 
 #[test]
+fn a_parent_in_conflict_is_not_brought_back_for_its_children() {
+    let (fixture, outcomes) = undo_after("mkdir d; echo > d/f", "rm -r d; echo > d", "rm d");
+    assert_eq!(outcomes, ["conflict d: it has been removed since", "conflict d/f: d is no longer a directory"]);
+    assert!(fixture.names(".").is_empty());
+}
+
+#[test]
 fn an_edit_between_two_of_the_agents_is_kept_in_any_encoding() {
     let encodings: [fn(&str) -> Vec<u8>; 2] = [|text| text.into(), |text| utf16(&format!("\u{feff}{text}"))];
     for encode in encodings {
