@@ -120,7 +120,7 @@ impl<'a> Evaluation<'a> {
             tokio::select! {
                 biased;
                 () = run.cancel.cancelled(), if self.interruption.is_none() => self.interrupt(Interruption::Cancelled),
-                () = sleep_until(self.deadline) => self.interrupt(Interruption::Timeout),
+                () = sleep_until(self.deadline) => self.reach_deadline(),
                 Some(Ok((call, result))) = self.calls.join_next() => self.finish_call(call, result),
                 Some(message) = messages.recv() => match message {
                     FromWorker::Result(ending) if ending.id == self.id => {
@@ -136,6 +136,15 @@ impl<'a> Evaluation<'a> {
         drop(messages);
         self.settle_calls().await;
         Ok(self.outcome)
+    }
+
+    fn reach_deadline(&mut self) {
+        let asking = !self.calls.is_empty() && self.run.host.as_ref().is_some_and(|host| host.awaits_person());
+        if asking && self.interruption.is_none() {
+            self.deadline = Instant::now() + self.run.timeout;
+        } else {
+            self.interrupt(Interruption::Timeout);
+        }
     }
 
     fn interrupt(&mut self, reason: Interruption) {

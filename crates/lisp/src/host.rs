@@ -11,6 +11,11 @@ pub trait Host: Send + Sync {
     /// Runs the operation `name`. The future is never dropped half way: when the evaluation ends early, `cancel`
     /// fires, and the call should record what it did and return.
     fn call<'a>(&'a self, name: &'a str, arguments: Value, cancel: CancellationToken) -> BoxFuture<'a, Result<Value>>;
+
+    /// Whether a call waits for a person's answer. An evaluation whose time runs out meanwhile gets it anew.
+    fn awaits_person(&self) -> bool {
+        false
+    }
 }
 
 /// An operation that becomes a function in `kioku.tools`.

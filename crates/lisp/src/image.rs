@@ -22,7 +22,7 @@ const MANIFEST: &str = "manifest.json";
 const BUILD_TIMEOUT: Duration = Duration::from_secs(900);
 const IMAGES_KEPT: usize = 8;
 /// A core starts fastest with the heap size that it was saved with, so it is built with the default one.
-const BUILD_HEAP_MB: u32 = 1024;
+const BUILD_HEAP_MB: u64 = 1024;
 
 /// A core that exists or could be built.
 #[derive(Clone)]
@@ -180,8 +180,8 @@ impl Image {
 }
 
 /// A copying collection needs as much room again as the live data, and some more.
-pub fn core_options(core: &Path, heap_mb: u32) -> Vec<OsString> {
-    let reserved = format!("{}MB", u64::from(heap_mb) * 2 + 512);
+pub fn core_options(core: &Path, heap_mb: u64) -> Vec<OsString> {
+    let reserved = format!("{}MB", heap_mb.saturating_mul(2).saturating_add(512));
     let sizes = ["--dynamic-space-size", &reserved, "--control-stack-size", "16MB"];
     ["--core".into(), core.into()].into_iter().chain(sizes.map(Into::into)).collect()
 }

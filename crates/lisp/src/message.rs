@@ -16,7 +16,7 @@ pub enum ToWorker<'a> {
     Hello {
         generation: u64,
         scratch: &'a Path,
-        heap_mb: u32,
+        heap_mb: u64,
         hidden: &'a [PathBuf],
     },
     Tools {

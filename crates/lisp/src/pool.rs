@@ -146,6 +146,11 @@ impl Pool {
         slots.iter().filter_map(|slot| slot.status()).collect()
     }
 
+    /// Of the owner's latest worker, or 0 if it never had one.
+    pub fn generation(&self, key: &str) -> u64 {
+        self.slot(key).saved().lock().generation
+    }
+
     /// How many workers count against the limit.
     pub fn live_count(&self) -> watch::Receiver<usize> {
         self.0.seats.count()

@@ -25,7 +25,7 @@ pub struct Settings {
     /// Where the system keeps Common Lisp libraries.
     pub library_dirs: Vec<PathBuf>,
     pub max_workers: usize,
-    pub heap_mb: u32,
+    pub heap_mb: u64,
     pub idle_timeout: Option<Duration>,
     /// How long a paused evaluation waits for a restart to be chosen.
     pub pause_timeout: Duration,

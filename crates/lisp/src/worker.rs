@@ -33,7 +33,7 @@ pub struct Launch<'a> {
     pub image: &'a Image,
     pub label: &'a str,
     pub generation: u64,
-    pub heap_mb: u32,
+    pub heap_mb: u64,
     pub scratch: &'a Path,
     pub inputs: Option<&'a Path>,
     pub hidden: Vec<PathBuf>,
@@ -41,7 +41,7 @@ pub struct Launch<'a> {
 
 impl<'a> Launch<'a> {
     /// For a worker that has no owner and only shows that the image works.
-    pub fn trial(image: &'a Image, scratch: &'a Path, heap_mb: u32, hidden: Vec<PathBuf>) -> Self {
+    pub fn trial(image: &'a Image, scratch: &'a Path, heap_mb: u64, hidden: Vec<PathBuf>) -> Self {
         Self { image, label: "self-test", generation: 0, heap_mb, scratch, inputs: None, hidden }
     }
 }

@@ -55,6 +55,19 @@ async fn a_timeout_interrupts_and_keeps_the_heap() {
 }
 
 #[tokio::test]
+async fn time_does_not_run_out_while_a_person_is_asked() {
+    let lisp = Fixture::new();
+    // On a slow machine the time may be up before the call begins.
+    while lisp.host.calls.lock().is_empty() {
+        *lisp.host.asking.lock() = 3;
+        let mut eval = lisp.request("(call-host \"block\")");
+        eval.run.timeout = Duration::from_millis(100);
+        assert_eq!(lisp.submit(eval).await.unwrap().status, Status::Timeout);
+    }
+    assert_eq!(*lisp.host.asking.lock(), 0);
+}
+
+#[tokio::test]
 async fn cancelling_runs_cleanup_forms_and_outlasts_one_that_loops() {
     let lisp = Fixture::new();
     let outcome = lisp.cancel_when_it_prints("(unwind-protect (progn (terpri) (sleep 999)) (princ 1) (loop))").await;

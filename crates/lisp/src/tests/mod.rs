@@ -29,6 +29,8 @@ const ME: &str = "me";
 struct TestHost {
     calls: Mutex<Vec<Value>>,
     blocked: Notify,
+    /// How many more times it says that a person is being asked.
+    asking: Mutex<u32>,
 }
 
 impl Host for TestHost {
@@ -46,6 +48,11 @@ impl Host for TestHost {
             }
             Ok(arguments)
         })
+    }
+
+    fn awaits_person(&self) -> bool {
+        let mut asking = self.asking.lock();
+        asking.checked_sub(1).inspect(|left| *asking = *left).is_some()
     }
 }
 
