@@ -1,6 +1,7 @@
 //! The table of operations that models, Lisp and people call. Each is declared once, in its family's module.
 
 mod call;
+mod diagnostics;
 mod files;
 mod lisp;
 mod operation;

@@ -25,7 +25,7 @@ pub enum Kind {
     Effect,
 }
 
-/// Who is offered an operation as a tool. Lisp can call all but those that drive Lisp itself.
+/// Who is offered an operation as a tool. Lisp and clients can call them all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Offered {
     Always,

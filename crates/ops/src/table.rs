@@ -73,8 +73,7 @@ pub async fn run(name: &str, arguments: Value, call: &Call) -> Result<Output> {
 fn callable(name: &str, call: &Call) -> Result<&'static Declared> {
     let may_call = |declared: &Declared| match call.via {
         Via::Tool => declared.offered.on(call.route),
-        Via::Lisp => declared.offered != Offered::WithLisp,
-        Via::Client => true,
+        Via::Lisp | Via::Client => true,
     };
     match find(name) {
         Some(declared) if may_call(declared) => Ok(declared),

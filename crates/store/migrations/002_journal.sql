@@ -23,6 +23,7 @@ CREATE TABLE operations (
 CREATE INDEX operations_by_workspace ON operations (workspace);
 CREATE INDEX operations_by_parent ON operations (parent) WHERE parent IS NOT NULL;
 CREATE INDEX operations_by_repeat_key ON operations (repeat_key) WHERE repeat_key IS NOT NULL;
+CREATE INDEX evaluations ON operations (participant) WHERE kind IN ('lisp_eval', 'lisp_resume');
 CREATE INDEX open_operations ON operations (workspace, state) WHERE state IN ('RUNNING', 'UNKNOWN');
 
 CREATE TABLE changes (

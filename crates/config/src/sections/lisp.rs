@@ -14,9 +14,9 @@ pub struct Lisp {
     pub sbcl: PathBuf,
     #[serde(deserialize_with = "values::at_least::<1, _, _>")]
     pub max_workers: usize,
-    /// How long an unused worker lives.
+    /// How long an unused worker lives. Without it, for ever.
     #[serde(deserialize_with = "values::at_least::<1, _, _>")]
-    pub idle_timeout_s: u64,
+    pub idle_timeout_s: Option<u64>,
     /// Each worker's heap.
     #[serde(deserialize_with = "values::at_least::<128, _, _>")]
     pub heap_mb: u64,
@@ -24,7 +24,7 @@ pub struct Lisp {
 
 impl Default for Lisp {
     fn default() -> Self {
-        Self { route: Route::default(), sbcl: "sbcl".into(), max_workers: 32, idle_timeout_s: 3600, heap_mb: 1024 }
+        Self { route: Route::default(), sbcl: "sbcl".into(), max_workers: 32, idle_timeout_s: None, heap_mb: 1024 }
     }
 }
 

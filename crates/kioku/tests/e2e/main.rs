@@ -1,3 +1,4 @@
 //! The real binary, server, sandbox, SBCL and SQLite. Only the model is scripted.
 
+mod lisp_runtime;
 mod turn;

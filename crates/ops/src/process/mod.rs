@@ -2,7 +2,7 @@
 
 mod exec;
 mod jobs;
-mod live;
+pub(crate) mod live;
 mod report;
 mod result;
 

@@ -5,6 +5,7 @@ use kioku_protocol::journal::OpState;
 use kioku_sandbox::Mode;
 use serde_json::{Value, json};
 
+use crate::diagnostics::{LIFTED_BYTES, lift};
 use crate::output::{FIELD_BUDGET, ends};
 use crate::{Call, Via};
 
@@ -24,10 +25,13 @@ const DENIALS: [&str; 6] = [
 pub fn of_command(call: &Call, mut receipt: Receipt, output: &str) -> Value {
     receipt.details.retain(|name, _| !FOR_THE_RECORD.contains(&name.as_str()));
     let mut report = json!(receipt);
+    let mut budget = FIELD_BUDGET;
+    if call.via == Via::Tool && receipt.state == OpState::Failed && !lift(output, budget).is_empty() {
+        budget -= LIFTED_BYTES;
+        report["diagnostics"] = json!(lift(output, budget));
+    }
     report["output"] = match call.via {
-        Via::Tool => {
-            ends(output, FIELD_BUDGET, |offset, _| format!("`result` with this op and offset {offset} pages them"))
-        }
+        Via::Tool => ends(output, budget, |offset, _| format!("`result` with this op and offset {offset} pages them")),
         Via::Lisp | Via::Client => output.into(),
     }
     .into();

@@ -1,0 +1,40 @@
+//! Which files an evaluation may take as inputs.
+
+use kioku_journal::{IntoError, blocking};
+use kioku_lisp::Input;
+use kioku_protocol::{Code, Error, Result};
+use kioku_sandbox::Policy;
+use kioku_workspace::Files;
+use kioku_world::message;
+
+use crate::Call;
+
+/// Each is held open until it has been copied.
+const MAX_INPUTS: usize = 200;
+
+pub async fn open(call: &Call, names: Vec<String>) -> Result<Vec<Input>> {
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    if names.len() > MAX_INPUTS {
+        return Err(Error::new(Code::LimitExceeded, format!("the limit is {MAX_INPUTS} inputs an evaluation"))
+            .hint("Give them over several evaluations, or read them from Lisp."));
+    }
+    let attached = call.services.store.read(|db| message::attached_files(db, &call.seat.channel.id))?;
+    let (files, workspace) = (call.actor.files(), call.actor.workspace.clone());
+    // By attaching a file the user has allowed that one file, wherever it is.
+    let anywhere = Files::new(Policy::unconfined(), "/");
+    let open = move |name: String| {
+        let path = files.resolve(&name).map_err(IntoError::into_error)?;
+        let opened = if attached.contains(&path) {
+            anywhere.open_file(&path)
+        } else if path.starts_with(&workspace) {
+            files.open_file(&name)
+        } else {
+            let message = format!("the input {name} is neither in the workspace nor attached in this channel");
+            return Err(Error::new(Code::Denied, message).hint("Nothing was run. Ask the user to attach it."));
+        };
+        Ok(Input { file: opened.map_err(IntoError::into_error)?, name })
+    };
+    blocking(move || names.into_iter().map(open).collect()).await?
+}
