@@ -4,14 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use kioku_protocol::journal::{OpState, Prompt};
-use kioku_protocol::{Code, Env, Error, OpId, Result};
-use kioku_sandbox::{Capture, Child, Drive, Exit, Finished, Mode, Policy, Spawn, Stderr, Stdin, Write};
+use kioku_protocol::journal::OpState;
+use kioku_protocol::{Env, OpId, Result};
+use kioku_sandbox::{Capture, Child, Drive, Exit, Finished, Spawn, Stderr, Stdin};
 use serde_json::{Value, json};
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, Refusal, fields};
+use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, approval, fields};
 
 const KIND: &str = "exec";
 
@@ -58,7 +58,7 @@ impl Journal {
             "escalate": command.escalate,
             "writes": (!command.writes.is_empty()).then(|| command.writes.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>()),
         });
-        let (policy, question) = authority(actor, &command)?;
+        let (policy, question) = approval::authority(actor, &command)?;
         if let Err(refusal) = self.approve_command(actor, &command, question).await {
             return self.refuse(actor, KIND, &command.text, intent, refusal).map(Started::Refused);
         }
@@ -78,41 +78,6 @@ impl Journal {
             }
         }
     }
-
-    async fn approve_command(&self, actor: &Actor, command: &Command, question: Option<String>) -> Result<(), Refusal> {
-        if let Some(text) = question {
-            let detail = format!("$ {}\nin {}", command.text, command.directory.display());
-            self.questions.confirm(actor, Prompt { text, detail, ..Prompt::default() }).await?;
-        }
-        if actor.cancel.is_cancelled() { Err(Refusal::Cancelled) } else { Ok(()) }
-    }
-}
-
-/// The policy that the command would run under, and what a person must be asked first.
-fn authority(actor: &Actor, command: &Command) -> Result<(Policy, Option<String>)> {
-    let policy = Policy::clone(&actor.policy);
-    if let Some(reason) = &command.escalate {
-        if policy.is_read_only() {
-            return Err(Error::new(Code::Denied, "a read-only agent cannot run a command outside the sandbox"));
-        }
-        if policy.mode() != Mode::Unconfined {
-            return Ok((Policy::unconfined(), Some(format!("Run this outside the sandbox? {reason}"))));
-        }
-    }
-    let mut outside = Vec::new();
-    for path in &command.writes {
-        match policy.may_write(path) {
-            Write::Allowed => {}
-            Write::NeedsApproval(_) => outside.push(kioku_sandbox::nearest_existing(path).to_owned()),
-            Write::Denied(reason) => return Err(Error::new(Code::Denied, reason)),
-        }
-    }
-    if outside.is_empty() {
-        let asks = policy.mode() == Mode::Protected && !actor.auto_approve;
-        return Ok((policy, asks.then(|| "Run this command?".into())));
-    }
-    let listed: Vec<_> = outside.iter().map(|path| path.display().to_string()).collect();
-    Ok((policy.with_writes(outside), Some(format!("Let this command write to {}?", listed.join(", ")))))
 }
 
 impl Running {

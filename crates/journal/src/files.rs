@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use kioku_protocol::journal::{ChangeState, OpState, Prompt};
+use kioku_protocol::journal::{ChangeState, OpState};
 use kioku_protocol::text::count;
 use kioku_protocol::{Code, Error, OpId, Result};
 use kioku_store::{Json, Name, PathColumn, Sql, Transaction, params};
-use kioku_workspace::{Access, ApplyError, Plan};
+use kioku_workspace::{ApplyError, Plan};
 use serde_json::{Value, json};
 
-use crate::{Actor, IntoError, Journal, MARKER, Outcome, Receipt, Refusal, blocking, seen};
+use crate::{Actor, IntoError, Journal, MARKER, Outcome, Receipt, blocking, seen};
 
 /// Holds a batch's targets against other batches.
 struct Targets<'a> {
@@ -90,19 +90,6 @@ impl Journal {
         }
         targets.extend(plans.iter().map(|plan| (plan.path.clone(), actor.handle().to_owned())));
         Ok(Targets { journal: self, paths: plans.iter().map(|plan| plan.path.clone()).collect() })
-    }
-
-    async fn approve_changes(&self, actor: &Actor, plans: &[Plan], diff: &str) -> Result<(), Refusal> {
-        let reason = |plan: &Plan| match &plan.access {
-            Access::NeedsApproval(reason) => Some(reason.clone()),
-            Access::Allowed => None,
-        };
-        let reasons: Vec<_> = plans.iter().filter_map(reason).collect();
-        if !reasons.is_empty() {
-            let text = format!("Allow this change? {}.", reasons.join("; "));
-            self.questions.confirm(actor, Prompt { text, detail: diff.into(), ..Prompt::default() }).await?;
-        }
-        if actor.cancel.is_cancelled() { Err(Refusal::Cancelled) } else { Ok(()) }
     }
 }
 

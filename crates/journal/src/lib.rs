@@ -2,6 +2,7 @@
 //! Nothing is ever run again on its own.
 
 mod actor;
+mod approval;
 mod command;
 mod failure;
 mod files;

@@ -11,7 +11,7 @@ use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::TurnEnd;
 use kioku_protocol::world::AgentStatus;
 use kioku_protocol::{MessageId, ParticipantId, Result};
-use kioku_world::{Wakes, delivery, timeline};
+use kioku_world::{Wakes, delivery, message, timeline};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -25,8 +25,8 @@ pub struct Agents {
 #[derive(Default)]
 struct State {
     working: HashMap<ParticipantId, Working>,
-    /// Those with a reason to run that could not. They try again at the next wake or the next client.
-    parked: HashSet<ParticipantId>,
+    /// Those that could not run, and the newest message at that time. They try again at the next wake or client.
+    parked: HashMap<ParticipantId, MessageId>,
 }
 
 struct Working {
@@ -103,7 +103,7 @@ impl Agents {
         // Held throughout, so that no turn hands work on and ends between the two looks.
         let state = self.state.lock();
         let waiting = self.services.store.read(|db| delivery::wakeful(db, Some(cause)))?;
-        Ok((stopping || waiting.iter().all(|agent| state.parked.contains(agent)))
+        Ok((stopping || waiting.iter().all(|agent| state.parked.get(agent).is_some_and(|newest| cause <= *newest)))
             && !state.working.values().any(|working| working.serving.lock().contains(&cause)))
     }
 
@@ -180,7 +180,7 @@ impl Agents {
         if may_go_on {
             self.wake(&mut state, agent);
         } else {
-            state.parked.insert(agent);
+            state.parked.insert(agent, services.store.read(message::newest).unwrap_or(MessageId::MAX));
         }
         let serving: HashSet<_> = state.working.values().flat_map(|working| working.serving.lock().clone()).collect();
         let forgotten = services.store.read(|db| {

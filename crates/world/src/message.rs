@@ -129,6 +129,10 @@ pub fn get(db: &Connection, id: MessageId) -> Result<Message> {
         .ok_or_else(|| Error::new(Code::NotFound, format!("there is no message {id}")))
 }
 
+pub fn newest(db: &Connection) -> Result<MessageId> {
+    db.value("SELECT coalesce(max(id), 0) FROM messages", [])
+}
+
 pub fn attachments(db: &Connection, id: MessageId) -> Result<Vec<Attachment>> {
     let stored: Option<Json<_>> = db.value("SELECT attachments FROM messages WHERE id = ?", [id])?;
     Ok(stored.map(|json| json.0).unwrap_or_default())

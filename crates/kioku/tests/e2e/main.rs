@@ -2,3 +2,10 @@
 
 mod lisp_runtime;
 mod turn;
+mod files;
+mod history;
+mod models;
+mod server;
+mod shell;
+mod support;
+mod reference;
