@@ -19,7 +19,12 @@
   (handler-bind (((or warning sb-ext:compiler-note) #'muffle-warning))
     (dolist (definition (mapcar #'sb-ext:parse-native-namestring definitions))
       (asdf:load-asd definition)
-      (asdf:load-system (pathname-name definition)))))
+      (let ((name (pathname-name definition)))
+        (asdf:load-system name)
+        ;; So that code which loads it again, out of habit, finds nothing to do.
+        (asdf:register-immutable-system name)
+        (provide (string-upcase name)))))
+  (asdf:clear-output-translations))
 
 (defun load-sources (sources)
   "Compile and load SOURCES in order. A style warning is logged; anything worse fails the build."

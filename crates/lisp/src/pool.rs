@@ -22,6 +22,10 @@ use crate::worker::{Cause, Launch, Worker};
 use crate::{Definition, Eval, Hold, MAX_TIMEOUT, Outcome, Owner, Resume, Run, Settings, WorkerStatus};
 use crate::{blocking, evaluation};
 
+/// A workspace or home can be one of these, as `/` is in many containers. No worker could run without them, and it
+/// still gets only the system's programs and libraries.
+const SYSTEM_FOLDERS: [&str; 5] = ["/", "/usr", "/usr/bin", "/usr/lib", "/usr/lib64"];
+
 /// Does nothing, and touches no file, until a worker is first used.
 #[derive(Clone)]
 pub struct Pool(Arc<Shared>);
@@ -166,6 +170,13 @@ impl Pool {
         self.slot(key).scratch_dir()
     }
 
+    /// Whether the owner's next use has to wait for the image to be built.
+    pub async fn needs_build(&self, key: &str, settings: &Settings) -> bool {
+        let Shared { supervisor, cache_dir, .. } = &*self.0;
+        self.slot(key).live_worker().is_none()
+            && Image::locate(supervisor, cache_dir, settings).await.is_ok_and(|image| image.manifest().is_none())
+    }
+
     /// Builds the image if need be, and tries a worker that does not count against the limit.
     pub async fn check(&self, settings: &Settings) -> Result<Check> {
         let image = Image::locate(&self.0.supervisor, &self.0.cache_dir, settings).await?;
@@ -198,7 +209,8 @@ impl Pool {
     }
 
     fn hidden(&self, settings: &Settings) -> Vec<PathBuf> {
-        settings.hidden.iter().chain([&self.0.state_dir]).cloned().collect()
+        let can_be_hidden = |path: &&PathBuf| !SYSTEM_FOLDERS.iter().any(|system| path.as_os_str() == *system);
+        settings.hidden.iter().filter(can_be_hidden).chain([&self.0.state_dir]).cloned().collect()
     }
 
     async fn ask<T: DeserializeOwned>(&self, owner: &Owner, settings: &Settings, what: Query, text: &str) -> Result<T> {

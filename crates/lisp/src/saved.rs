@@ -110,3 +110,30 @@ fn open_up(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
     fs::read_dir(path)?.try_for_each(|entry| open_up(&entry?.path()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn function(name: &str, size: usize) -> Definition {
+        Definition { kind: "function".into(), name: name.into(), package: "P".into(), source: "x".repeat(size) }
+    }
+
+    #[test]
+    fn the_limit_counts_only_the_latest_source_of_each_definition() {
+        let mut saved = Saved::default();
+        saved.define(function("a", 5 * MIB)).unwrap();
+        saved.define(function("a", 6 * MIB)).unwrap();
+        assert_eq!(saved.define(function("b", 3 * MIB)).unwrap_err().code, Code::LimitExceeded);
+        assert_eq!(saved.definitions.iter().map(|it| it.source.len()).collect::<Vec<_>>(), [6 * MIB]);
+    }
+
+    #[test]
+    fn an_unreadable_file_is_kept_and_reported() {
+        let dir = tempfile::tempdir().unwrap();
+        fs::write(dir.path().join("saved.json"), "{\"generation\": 3, \"defin").unwrap();
+        let (saved, notice) = Saved::load(&dir.path().join("saved.json"));
+        assert!(saved.definitions.is_empty() && notice.unwrap().contains("saved.damaged"));
+        assert!(dir.path().join("saved.damaged").exists());
+    }
+}

@@ -186,8 +186,8 @@ impl Slot {
         let mut state = self.state.lock();
         let cause = state.last_end.take().map_or("ended with the server".into(), |cause| cause.to_string());
         if worker.generation > 1 {
-            let lost = "its definitions, variables, references and inputs are gone";
-            state.notices.push(format!("This is a new worker. The last one {cause}: {lost}.{definitions}"));
+            let lost = "Its definitions, variables, references and inputs are gone";
+            state.notices.push(format!("This is a new worker. The last one {cause}. {lost}.{definitions}"));
         }
         state.worker = Some(worker);
         Ok(())

@@ -1,6 +1,6 @@
 //! The Lisp tools as a model and a person use them. The runtime's own edge cases are tested in `kioku-lisp`.
 
-use kioku_client::Endpoint;
+use kioku_client::{Client, Endpoint};
 use kioku_protocol::Code;
 use kioku_protocol::server::Hello;
 use kioku_protocol::turn::CallTool;
@@ -42,6 +42,11 @@ impl Agents {
 
 fn lisp(home: &TestHome, code: &str) -> Value {
     home.kioku(["lisp", "--json", code]).json()
+}
+
+fn connect(home: &TestHome) -> Client {
+    let hello = Hello { directory: home.workspace(), env: Default::default(), attended: false };
+    Endpoint::new(&home.kioku_home().join("data/run")).join(&hello).unwrap().unwrap().0
 }
 
 #[track_caller]
@@ -181,8 +186,7 @@ fn a_compiler_error_is_lifted_out_of_the_middle_of_a_log() {
 fn a_repeated_call_id_gives_the_saved_result_and_runs_nothing() {
     let home = TestHome::without_model();
     lisp(&home, "(defvar *runs* 0)");
-    let hello = Hello { directory: home.workspace(), env: Default::default(), attended: false };
-    let (mut client, _) = Endpoint::new(&home.kioku_home().join("data/run")).join(&hello).unwrap().unwrap();
+    let mut client = connect(&home);
     let mut call = |code: &str| {
         client.call(&CallTool {
             name: "lisp_eval".into(),
@@ -252,6 +256,11 @@ fn a_one_shot_run_frees_its_worker_and_the_cap_names_who_holds_one() {
     let refused = lisp(&agents.home, "3");
     assert_eq!(refused["error"]["code"], "WORKER_LIMIT");
     assert_has(&refused["error"]["message"], "#work");
+
+    let stop = json!({ "action": "stop", "agent": agents.home.kioku(["log", "--json"]).json()[1]["agent"] });
+    assert_eq!(agents.call_with(&["--channel", "other"], "lisp_status", stop.clone())["error"]["code"], "DENIED");
+    connect(&agents.home).call(&CallTool { name: "lisp_status".into(), arguments: stop, call_id: None }).unwrap();
+    assert_eq!(lisp(&agents.home, "3")["value"], 3);
 }
 
 #[test]

@@ -41,6 +41,16 @@
     (shadow names)
     names))
 
+(defun eval-replacing (form)
+  "Evaluate FORM. If it changes a structure or a constant, take the new definition, as a person would when asked."
+  (if (definition-kind form)
+      (handler-bind ((sb-ext:defconstant-uneql #'continue)
+                     (error (lambda (error)
+                              (when (find-restart 'sb-kernel::recklessly-continue error)
+                                (continue error)))))
+        (eval form))
+      (eval form)))
+
 ;;; Saving
 
 (defun definition-label (form)
@@ -98,7 +108,7 @@ Returns true if there was any."
 
 (defun define-again (definition)
   "Evaluate a saved definition. Return NIL, or a description of why it failed."
-  (handler-case (call-in-package-of definition (lambda () (eval (read-definition definition)) nil))
+  (handler-case (call-in-package-of definition (lambda () (eval-replacing (read-definition definition)) nil))
     (error (error) (one-line (brief 200 "~a: ~a" (json-get definition :name) error)))))
 
 (defun definitions-of-kind (kinds definitions)

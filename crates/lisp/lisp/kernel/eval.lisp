@@ -79,7 +79,7 @@
       (let ((value nil))
         (dolist (form (rest form) value)
           (setf value (run-form form nil))))
-      (prog1 (eval form)
+      (prog1 (eval-replacing form)
         (save-definition form source))))
 
 (defun run-source (evaluation source)

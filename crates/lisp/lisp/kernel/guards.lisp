@@ -45,7 +45,7 @@
 
 (sb-ext:defglobal *heap-limit* 0)
 (sb-ext:defglobal *checking-heap* nil)
-(sb-ext:defglobal *usage-after-gc* 0)
+(sb-ext:defglobal *usage-when-tidy* 0)
 
 (defun heap-full-p ()
   (> (sb-kernel:dynamic-usage) *heap-limit*))
@@ -68,18 +68,24 @@
     (setf *checking-heap* nil)))
 
 (defun watch-heap ()
-  (setf *usage-after-gc* (sb-kernel:dynamic-usage))
   (when (and (heap-full-p) (not (shiftf *checking-heap* t)))
     (sb-thread:interrupt-thread (sb-thread:main-thread) (lambda () (sb-sys:with-interrupts (relieve-heap))))))
 
 (defun limit-heap (megabytes)
   (setf *heap-limit* (* megabytes 1024 1024)
-        *usage-after-gc* (sb-kernel:dynamic-usage)
+        *usage-when-tidy* (sb-kernel:dynamic-usage)
         (sb-ext:bytes-consed-between-gcs) +nursery-bytes+)
   (push 'watch-heap sb-ext:*after-gc-hooks*))
 
-(defun garbage-worth-collecting-p ()
-  (> (- (sb-kernel:dynamic-usage) *usage-after-gc*) (* 4 1024 1024)))
+(defun untidy-p ()
+  "True if the heap has grown enough to be worth a full collection, whose cost rises with the live data."
+  (> (sb-kernel:dynamic-usage) (* 5/4 *usage-when-tidy*)))
+
+(defun tidy-heap ()
+  "Only a full collection returns pages to the system."
+  (sb-sys:scrub-control-stack)
+  (sb-ext:gc :full t)
+  (setf *usage-when-tidy* (sb-kernel:dynamic-usage)))
 
 ;;; Exit
 

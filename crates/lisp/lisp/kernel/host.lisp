@@ -7,7 +7,7 @@
    (message :initarg :message :reader host-error-message)
    (hint :initarg :hint :initform nil :reader host-error-hint))
   (:report (lambda (error stream)
-             (format stream "~a~@[ ~a~]" (host-error-message error) (host-error-hint error))))
+             (format stream "~a~@[~%~a~]" (host-error-message error) (host-error-hint error))))
   (:documentation "Signalled when the host refuses or fails a call. Offers the restarts RETRY and USE-VALUE."))
 
 (setf (documentation 'host-error-code 'function) "Return the code of a HOST-ERROR, a string such as \"NOT_FOUND\"."

@@ -34,14 +34,17 @@
 
 (defun next-command ()
   "Wait for a command. Left alone for a second, a worker first gives back the memory that it no longer needs."
-  (or (and (garbage-worth-collecting-p)
-           (or (take *commands* 1) (sb-ext:gc :gen 1)))
-      (take *commands*)))
+  (cond ((not (untidy-p)) (take *commands*))
+        ((take *commands* 1))
+        (t (tidy-heap)
+           (take *commands*))))
 
 (defun greet (hello)
   (setf *generation* (json-get hello :generation)
         *scratch* (sb-ext:parse-native-namestring (json-get hello :scratch) nil #p"" :as-directory t)
-        *default-pathname-defaults* *scratch*)
+        *default-pathname-defaults* *scratch*
+        uiop:*temporary-directory* *scratch*
+        uiop:*user-cache* (merge-pathnames ".cache/" *scratch*))
   (limit-heap (json-get hello :heap-mb))
   (send "ready" :probe (probe (json-get hello :hidden))))
 

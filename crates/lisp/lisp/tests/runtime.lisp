@@ -35,6 +35,16 @@
                     collect (let ((n n)) (sb-thread:make-thread (lambda () (json-get (tools:echo-back :n n) :n))))))
       '(0 1 2 3 4 5 6 7)))
 
+(deftest temporary-files-go-to-the-scratch-folder
+  (uiop:with-temporary-file (:pathname path)
+    (is (uiop:subpathp path (scratch-directory)))))
+
+(deftest loading-a-library-again-does-nothing
+  (require :cl-ppcre)
+  (require :asdf)
+  (asdf:load-system :alexandria)
+  (is (uiop:directory-exists-p uiop:*user-cache*) nil))
+
 (deftest relative-names-are-in-the-scratch-folder
   (with-open-file (out "é.txt" :direction :output)
     (write-string "記憶" out))

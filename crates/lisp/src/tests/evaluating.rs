@@ -106,6 +106,14 @@ async fn a_definition_named_like_the_api_leaves_the_api_alone() {
 }
 
 #[tokio::test]
+async fn a_structure_or_a_constant_can_be_changed() {
+    let lisp = Fixture::new();
+    lisp.value("(defstruct point x) (defconstant +name+ \"a\")").await;
+    lisp.value("(defstruct point x y) (defconstant +name+ \"b\")").await;
+    assert_eq!(lisp.value("(vector (point-y (make-point :y 2)) +name+)").await, json!([2, "b"]));
+}
+
+#[tokio::test]
 async fn contents_larger_than_a_frame_travel_both_ways() {
     let lisp = Fixture::new();
     let code = "(json-get (tools:echo-back :old-text (make-string 1500000 :initial-element #\\記)) :old-text)";

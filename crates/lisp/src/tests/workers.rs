@@ -44,6 +44,15 @@ async fn a_worker_that_can_open_a_hidden_path_is_never_used() {
 }
 
 #[tokio::test]
+async fn a_workspace_among_the_systems_folders_is_hidden_and_the_root_is_no_obstacle() {
+    let mut lisp = Fixture::new();
+    let workspace = Path::new("/usr/share/common-lisp");
+    assert!(workspace.join("source").exists());
+    lisp.settings.hidden.extend(["/".into(), workspace.into()]);
+    assert_eq!(lisp.value(&format!("(probe-file {:?})", workspace.join("source"))).await, "NIL");
+}
+
+#[tokio::test]
 async fn the_cap_names_its_holders_and_evicts_nobody() {
     let mut lisp = Fixture::new();
     lisp.settings.max_workers = 2;

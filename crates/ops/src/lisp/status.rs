@@ -2,16 +2,17 @@
 
 use kioku_journal::{Outcome, query};
 use kioku_lisp::WorkerState;
-use kioku_protocol::Result;
 use kioku_protocol::journal::OpState;
 use kioku_protocol::text::one_line;
+use kioku_protocol::{Code, Error, Result};
 use kioku_store::{Connection, PathColumn, params};
+use kioku_world::participant;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::refuse_from_lisp;
-use crate::{Call, Kind, Offered, Operation, Output};
+use crate::{Call, Kind, Offered, Operation, Output, Via};
 
 const PAGE: usize = 10;
 const DEFINITIONS_NAMED: usize = 50;
@@ -23,6 +24,9 @@ pub struct LispStatus {
     offset: Option<u32>,
     /// Both lose its heap; reset also its scratch files and saved definitions.
     action: Option<Action>,
+    /// For a person: the handle of the agent whose worker the action is for.
+    #[schemars(skip)]
+    agent: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -39,7 +43,7 @@ impl Operation for LispStatus {
 
     async fn run(self, call: &Call) -> Result<Output> {
         if let Some(action) = self.action {
-            act(call, action).await?;
+            act(call, action, self.agent.as_deref()).await?;
         }
         let (pool, key, offset) = (&call.services.lisp, call.worker_key(), self.offset.unwrap_or(0));
         let worker = pool.status().into_iter().find(|worker| worker.key == key);
@@ -60,16 +64,25 @@ impl Operation for LispStatus {
     }
 }
 
-async fn act(call: &Call, action: Action) -> Result<()> {
+async fn act(call: &Call, action: Action, agent: Option<&str>) -> Result<()> {
     refuse_from_lisp(call, "stop or reset")?;
-    let (pool, key) = (&call.services.lisp, call.worker_key());
-    let begin = |kind, summary| call.gate().begin(&call.actor, kind, summary, json!({}));
+    let pool = &call.services.lisp;
+    let key = agent.map_or_else(|| Ok(call.worker_key()), |handle| agents_key(call, handle))?;
+    let begin = |kind, summary| call.gate().begin(&call.actor, kind, summary, json!({ "agent": agent }));
     let (open, done) = match action {
         Action::Stop => (begin("lisp_stop", "stop the Lisp worker")?, pool.stop(&key).await),
         Action::Reset => (begin("lisp_reset", "reset the Lisp worker")?, pool.reset(&key).await),
     };
     let state = if done.is_ok() { OpState::Succeeded } else { OpState::Failed };
     open.finish(Outcome::new(state, json!({ "error": done.as_ref().err() }))).and(done)
+}
+
+fn agents_key(call: &Call, handle: &str) -> Result<String> {
+    if call.via != Via::Client {
+        return Err(Error::new(Code::Denied, "only a person can stop or reset another's worker"));
+    }
+    let agent = call.services.store.read(|db| participant::resolve(db, handle))?;
+    Ok(agent.id.to_string())
 }
 
 /// Newest first, and one more than a page if there are more. The human has a worker for each workspace.
