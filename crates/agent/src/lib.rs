@@ -12,4 +12,5 @@ mod turn;
 
 pub use answer::check_schema;
 pub use models::{Chosen, Models, model_error};
+pub use route::choose_route;
 pub use turn::{Serving, Turn};

@@ -2,16 +2,23 @@
 
 use kioku_config::Route;
 use kioku_journal::Refusal;
-use kioku_ops::Call;
+use kioku_ops::{Call, Services};
 use kioku_protocol::journal::{Answer, Prompt, QuestionKind};
 use kioku_protocol::{Code, Error, Result};
-use kioku_world::channel;
+use kioku_world::{Channel, channel};
+
+const QUESTION: &str = "Should agents in this channel use Lisp?";
 
 /// Asks, and keeps the answer with the channel. Without an answer no route is chosen.
 pub async fn ask(call: &Call) -> Result<Route> {
+    // It may have been chosen since this step began.
+    let stored = call.services.store.read(|db| channel::get(db, &call.seat.channel.id))?.route;
+    if let Some(route) = stored.and_then(|route| route.parse().ok()) {
+        return Ok(route);
+    }
     let prompt = Prompt {
         kind: QuestionKind::Choice,
-        text: "Should agents in this channel use Lisp?".into(),
+        text: QUESTION.into(),
         detail: "both: shell and Lisp\nonly: commands go through Lisp\noff: no Lisp".into(),
         choices: [Route::Both, Route::Only, Route::Off].map(|route| route.to_string()).into(),
         always: None,
@@ -31,6 +38,18 @@ pub async fn ask(call: &Call) -> Result<Route> {
             Err(_) => return Err(Error::new(Code::Cancelled, "interrupted before a Lisp route was chosen")),
         }
     };
-    call.services.world.change(|change| channel::set_route(change, &call.seat.channel, &route.to_string()))?;
-    Ok(route)
+    choose_route(&call.services, &call.seat.channel, route).map(|()| route)
+}
+
+/// Keeps the route with the channel, and answers everyone there who is still asking for one.
+pub fn choose_route(services: &Services, channel: &Channel, route: Route) -> Result<()> {
+    services.world.change(|change| channel::set_route(change, channel, &route.to_string()))?;
+    let questions = &services.journal.questions;
+    for question in questions.waiting() {
+        if question.channel_id == channel.id && question.prompt.text == QUESTION {
+            // It fails only if another answer came first.
+            questions.answer(question.id.as_str(), Answer::Text(route.to_string())).ok();
+        }
+    }
+    Ok(())
 }

@@ -1,13 +1,16 @@
 //! Putting the server's questions to the person at the terminal, and passing on their Ctrl-C.
 
 use std::collections::VecDeque;
+use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 
 use kioku_client::Requests;
 use kioku_protocol::journal::{Answer, AnswerQuestion, Question, QuestionKind};
 use kioku_protocol::server::Abort;
 use kioku_protocol::text::printable;
 use kioku_protocol::{Code, Error, QuestionId, Result};
+use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -29,12 +32,13 @@ pub struct Asker {
     requests: Requests,
     has_terminal: bool,
     open: Arc<Mutex<VecDeque<Question>>>,
-    reading: bool,
+    /// Closing the socket ends the thread.
+    reader: Option<(UnixStream, JoinHandle<()>)>,
 }
 
 impl Asker {
     pub fn new(requests: Requests, has_terminal: bool) -> Self {
-        Self { requests, has_terminal, open: Arc::default(), reading: false }
+        Self { requests, has_terminal, open: Arc::default(), reader: None }
     }
 
     pub fn ask(&mut self, question: &Question) {
@@ -54,9 +58,11 @@ impl Asker {
         if open.len() == 1 {
             prompt(question);
         }
-        if !std::mem::replace(&mut self.reading, true) {
+        if self.reader.is_none()
+            && let Ok((ours, stop)) = UnixStream::pair()
+        {
             let (requests, open) = (self.requests.clone(), self.open.clone());
-            std::thread::spawn(move || read_answers(&requests, &open));
+            self.reader = Some((ours, std::thread::spawn(move || read_answers(&requests, &open, &stop))));
         }
     }
 
@@ -68,12 +74,31 @@ impl Asker {
     }
 }
 
+/// Gives standard input back, since a REPL reads it next.
+impl Drop for Asker {
+    fn drop(&mut self) {
+        if let Some((socket, thread)) = self.reader.take() {
+            drop(socket);
+            thread.join().ok();
+        }
+    }
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn read_answers(requests: &Requests, open: &Mutex<VecDeque<Question>>) {
-    for line in std::io::stdin().lines().map_while(Result::ok) {
+/// None at the end of input, or once `stop` is closed.
+fn next_line(stop: &UnixStream) -> Option<String> {
+    let stdin = std::io::stdin();
+    let mut sources = [PollFd::new(stop, PollFlags::IN), PollFd::new(&stdin, PollFlags::IN)];
+    rustix::io::retry_on_intr(|| poll(&mut sources, None)).ok()?;
+    let mut line = String::new();
+    (sources[0].revents().is_empty() && stdin.read_line(&mut line).ok()? > 0).then_some(line)
+}
+
+fn read_answers(requests: &Requests, open: &Mutex<VecDeque<Question>>, stop: &UnixStream) {
+    while let Some(line) = next_line(stop) {
         let Some(question) = lock(open).front().cloned() else { continue };
         match interpret(&question, line.trim()) {
             Some(answer) => drop(requests.send(&AnswerQuestion { question: question.id.to_string(), answer })),

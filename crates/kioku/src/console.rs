@@ -38,6 +38,13 @@ impl Console {
         line(&mut self.out, &if self.out_is_terminal { printable(text) } else { text.into() });
     }
 
+    /// A piece of a program's output, with no newline added.
+    pub fn pass_on(&mut self, text: &str, to_stderr: bool) {
+        let text = if to_stderr || self.out_is_terminal { printable(text) } else { text.into() };
+        let stream = if to_stderr { &mut self.err } else { &mut self.out };
+        stream.write_all(text.as_bytes()).and_then(|()| stream.flush()).ok();
+    }
+
     pub fn note(&mut self, text: &str) {
         line(&mut self.err, &printable(text));
     }

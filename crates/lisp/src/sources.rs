@@ -31,4 +31,12 @@ pub const SOURCES: &[Source] = &[
     source!("kernel/describe.lisp"),
     source!("kernel/probe.lisp"),
     source!("kernel/main.lisp"),
+    source!("api/packages.lisp"),
+    source!("api/text.lisp"),
+    source!("api/regex.lisp"),
+    source!("api/scratch.lisp"),
+    source!("api/files.lisp"),
+    source!("api/json.lisp"),
+    source!("api/csv.lisp"),
+    source!("api/process.lisp"),
 ];

@@ -13,7 +13,7 @@ mod services;
 pub mod table;
 
 pub use call::{Call, Seat, Via};
-pub use lisp::check_lisp;
+pub use lisp::{announce_lisp_build, check_lisp};
 pub use operation::{Kind, Offered, Operation};
 pub use origin::{Origin, Origins};
 pub use output::{MAX_RESULT_BYTES, Output, ends};

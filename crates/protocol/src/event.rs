@@ -73,6 +73,13 @@ pub enum EventKind {
         call: String,
         text: String,
     },
+    /// What a person's own evaluation prints. `offset` counts the stream's bytes before it, so a gap shows.
+    LispOutput {
+        call: String,
+        stderr: bool,
+        offset: usize,
+        text: String,
+    },
     ToolEnd {
         call: String,
         name: String,

@@ -4,6 +4,7 @@ mod error;
 pub mod event;
 mod id;
 pub mod journal;
+pub mod lisp;
 pub mod mention;
 pub mod server;
 pub mod text;

@@ -10,6 +10,7 @@
 mod home;
 mod model;
 mod process;
+mod terminal;
 mod wait;
 
 pub use home::{TestHome, kioku_binary};
@@ -19,4 +20,5 @@ pub use model::{ClosedPort, ScriptedModel};
 pub use process::{Output, Running, is_running};
 pub use rustix::process::Signal;
 pub use serde_json::{Value, json};
+pub use terminal::{Terminal, key};
 pub use wait::{PATIENCE, eventually, eventually_some};

@@ -38,6 +38,10 @@ pub(crate) struct Watched<T> {
 }
 
 impl<T> Watched<T> {
+    pub fn new(value: T) -> Self {
+        Self { value: Mutex::new(value), changed: Condvar::new() }
+    }
+
     pub fn lock(&self) -> MutexGuard<'_, T> {
         self.value.lock()
     }

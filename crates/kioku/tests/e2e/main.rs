@@ -1,11 +1,15 @@
 //! The real binary, server, sandbox, SBCL and SQLite. Only the model is scripted.
 
-mod lisp_runtime;
-mod turn;
 mod files;
 mod history;
+mod lisp_api;
+mod lisp_command;
+mod lisp_repl;
+mod lisp_routes;
+mod lisp_runtime;
 mod models;
+mod reference;
 mod server;
 mod shell;
 mod support;
-mod reference;
+mod turn;

@@ -15,7 +15,7 @@
   (let ((name (first frame)))
     (or (member name '(error cerror invoke-debugger eval break))
         (let ((package (or (frame-package-name name) "")))
-          (or (string= package "KIOKU.KERNEL") (uiop:string-prefix-p "SB-" package))))))
+          (or (member package '("KIOKU.KERNEL" "KIOKU.API") :test #'string=) (uiop:string-prefix-p "SB-" package))))))
 
 (defun short-backtrace ()
   "Return the innermost calls of the user's code, as strings."

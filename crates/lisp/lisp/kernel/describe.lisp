@@ -76,7 +76,8 @@
 
 (defun api-map ()
   (with-output-to-string (out)
-    (format out "Code runs in kioku.user, where all but tools need no prefix. Describe a package or symbol for more.~%")
+    (format out "Code runs in kioku.user, where all but tools need no prefix. Describe a package or symbol for more,~%~
+                 or \"examples\" for a short guide with worked examples.~%")
     (dolist (package (listed-packages))
       (let ((names (mapcar #'symbol-name (package-symbols package))))
         (format out "~(~a~): ~a~%  ~(~{~a~^ ~}~)~[~:;~:* and ~d more~]~%"

@@ -45,6 +45,8 @@ async fn first_uses_share_one_build_and_a_damaged_core_is_rebuilt() {
     let outcome = lisp.eval("(find-package :cl-ppcre)").await;
     assert_eq!((outcome.value, lisp.cores().len()), (json!("NIL"), 2));
     assert_has(outcome.notices, "was damaged and has been rebuilt");
+    // With no cl-ppcre a pattern goes to the host, and this one has no engine.
+    assert_has(lisp.failure("(regex-match \"a\" \"a\")").await.message, "no such operation");
 }
 
 #[tokio::test]

@@ -2,6 +2,8 @@
 
 mod change;
 mod look;
+mod pattern;
+mod whole;
 
 use crate::table::{Declared, declare};
 
@@ -12,5 +14,9 @@ pub fn operations() -> Vec<Declared> {
         declare::<change::Write>(),
         declare::<change::Edit>(),
         declare::<change::Remove>(),
+        declare::<whole::ReadText>(),
+        declare::<whole::FileInfo>(),
+        declare::<whole::FindFiles>(),
+        declare::<pattern::MatchRegex>(),
     ]
 }

@@ -125,7 +125,10 @@ fn prepare(call: &Call, open: &Open, timeout: Duration) -> (Run, Arc<EvaluationH
         host: Some(host.clone()),
         timeout,
         cancel: call.actor.cancel.clone(),
-        on_output: Some(Arc::new(move |_, text| forward.lock()(text.as_bytes()))),
+        on_output: Some(match call.via {
+            Via::Client => super::printed::forward(call),
+            _ => Arc::new(move |_, text| forward.lock()(text.as_bytes())),
+        }),
     };
     (run, host)
 }

@@ -11,6 +11,8 @@ use super::{given, owner, record, settings};
 use crate::output::{FIELD_BUDGET, Page};
 use crate::{Call, Kind, Offered, Operation, Output, Via};
 
+const SKILL: &str = include_str!("../../../../skills/lisp/SKILL.md");
+
 /// Pages a saved Lisp result (`op`) or a live value (`ref`).
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -106,6 +108,9 @@ impl Operation for LispDescribe {
     const OFFERED: Offered = Offered::WithLisp;
 
     async fn run(self, call: &Call) -> Result<Output> {
+        if given(&self.symbol).is_some_and(|name| name.trim().eq_ignore_ascii_case("examples")) {
+            return Ok(Output::Text(SKILL.split_once("\n---\n").map_or(SKILL, |(_, body)| body).trim().into()));
+        }
         let (owner, settings) = (owner(call), settings(call));
         unless_cancelled(call, |pool| pool.describe(&owner, &settings, given(&self.symbol))).await.map(Output::Text)
     }

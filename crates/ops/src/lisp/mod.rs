@@ -4,6 +4,7 @@ mod eval;
 mod host;
 mod inputs;
 mod look;
+mod printed;
 mod record;
 mod shorten;
 mod status;
@@ -47,6 +48,14 @@ fn settings(call: &Call) -> Settings {
     settings
 }
 
+/// Tells whoever watches, if the caller's next use of Lisp has to wait for the image.
+pub async fn announce_lisp_build(call: &Call) {
+    if call.services.lisp.needs_build(&call.worker_key(), &settings(call)).await {
+        let text = "Building the Lisp image. Only the first use waits for this.".into();
+        call.show(kioku_protocol::event::EventKind::Notice { text });
+    }
+}
+
 fn owner(call: &Call) -> Owner {
     let actor = &call.actor;
     let label = if actor.is_human {
@@ -69,4 +78,21 @@ fn refuse_from_lisp(call: &Call, what: &str) -> Result<()> {
 /// Models often send an empty string for an argument that they mean to leave out.
 fn given(argument: &Option<String>) -> Option<&str> {
     argument.as_deref().filter(|text| !text.trim().is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::Offered;
+
+    #[test]
+    fn the_lisp_tools_keep_to_their_share_of_the_prompt() {
+        let tools = operations().into_iter().filter(|tool| tool.offered == Offered::WithLisp);
+        let specs =
+            tools.map(|tool| json!({ "name": tool.name, "description": tool.doc(), "parameters": tool.schema() }));
+        let bytes: usize = specs.map(|spec| spec.to_string().len()).sum();
+        assert!(bytes <= 2300, "{bytes} bytes");
+    }
 }

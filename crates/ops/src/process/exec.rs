@@ -59,7 +59,7 @@ impl Operation for Exec {
             escalate: self.escalate.filter(|reason| !reason.trim().is_empty()),
         };
         if background {
-            return Output::json(jobs::start(call, command).await?);
+            return Output::json(jobs::start(call, command, jobs::Options::default()).await?);
         }
         match start(call, command).await? {
             Started::Refused(receipt) => Output::json(receipt),

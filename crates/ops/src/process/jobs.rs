@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
-use super::{exec, live, report};
+use super::{exec, input, live, report};
 use crate::{Call, Via};
 
 /// For one participant at a time.
@@ -27,14 +27,26 @@ const MAX_LISP_JOBS: usize = 4;
 const NOTICE_TAIL_BYTES: usize = 1000;
 
 #[derive(Default)]
-pub struct Jobs(Mutex<HashMap<OpId, Arc<Job>>>);
+pub struct Jobs {
+    running: Mutex<HashMap<OpId, Arc<Job>>>,
+    /// Who holds a place under the limits, and whether for Lisp. A job has one from before it starts.
+    places: Arc<Mutex<Vec<(ParticipantId, bool)>>>,
+}
+
+#[derive(Default)]
+pub struct Options {
+    /// All of its input.
+    pub input: Option<String>,
+    /// Its owner will collect it, and wants no notice of its end.
+    pub quiet: bool,
+}
 
 pub struct Job {
     pub listing: server::Job,
     pub owner: ParticipantId,
     pub channel: ChannelId,
     pub workspace: PathBuf,
-    from_lisp: bool,
+    quiet: bool,
     pub(super) output: Capture,
     pub(super) stdin: tokio::sync::Mutex<Option<pipe::Sender>>,
     stop: CancellationToken,
@@ -46,12 +58,12 @@ pub struct Job {
 
 impl Jobs {
     pub fn get(&self, op: &OpId) -> Option<Arc<Job>> {
-        self.0.lock().get(op).cloned()
+        self.running.lock().get(op).cloned()
     }
 
     /// Oldest first.
     pub fn running(&self, wanted: impl Fn(&Job) -> bool) -> Vec<Arc<Job>> {
-        let mut jobs: Vec<_> = self.0.lock().values().filter(|job| wanted(job)).cloned().collect();
+        let mut jobs: Vec<_> = self.running.lock().values().filter(|job| wanted(job)).cloned().collect();
         jobs.sort_by_key(|job| job.listing.started_at);
         jobs
     }
@@ -76,9 +88,8 @@ impl Job {
     }
 }
 
-pub async fn start(call: &Call, command: Command) -> Result<Receipt> {
-    let from_lisp = call.via == Via::Lisp;
-    check_limit(call, from_lisp)?;
+pub async fn start(call: &Call, command: Command, options: Options) -> Result<Receipt> {
+    let place = Place::take(call)?;
     let text = one_line(&call.actor.redactor.without_secrets(&command.text), 200);
     let mut running = match exec::start(call, command).await? {
         Started::Running(running) => running,
@@ -86,6 +97,7 @@ pub async fn start(call: &Call, command: Command) -> Result<Receipt> {
     };
     let (services, actor) = (&call.services, &call.actor);
     running.detach(&services.shutdown);
+    let feeding = options.input.and_then(|text| input::send(&mut running, text));
     let op = running.op().clone();
     let (agent, channel) = (actor.handle().into(), actor.source.channel.clone());
     let job = Arc::new(Job {
@@ -93,14 +105,14 @@ pub async fn start(call: &Call, command: Command) -> Result<Receipt> {
         owner: actor.participant.clone(),
         channel: actor.source.channel_id.clone(),
         workspace: actor.workspace.clone(),
-        from_lisp,
+        quiet: options.quiet,
         output: running.output(),
         stdin: running.take_stdin().into(),
         stop: running.stopper(),
         ended: CancellationToken::new(),
         collectors: AtomicUsize::new(0),
     });
-    services.jobs.0.lock().insert(op.clone(), job.clone());
+    services.jobs.running.lock().insert(op.clone(), job.clone());
     let call = call.clone();
     services.tasks.spawn(async move {
         let _worker_stays = call.services.lisp.hold(&call.worker_key());
@@ -108,25 +120,47 @@ pub async fn start(call: &Call, command: Command) -> Result<Receipt> {
         if let Err(error) = told {
             tracing::error!("the end of job {} was not recorded: {error}", job.listing.op);
         }
-        call.services.jobs.0.lock().remove(&job.listing.op);
+        drop((feeding, place));
+        call.services.jobs.running.lock().remove(&job.listing.op);
         job.ended.cancel();
         call.services.activity.send_replace(());
     });
     Ok(Receipt { op, state: OpState::Running, details: serde_json::Map::new() })
 }
 
-fn check_limit(call: &Call, from_lisp: bool) -> Result<()> {
-    let limit = if from_lisp { MAX_LISP_JOBS } else { MAX_JOBS };
-    let own = call.services.jobs.running(|job| job.owner == call.actor.participant && job.from_lisp == from_lisp);
-    if own.len() < limit {
-        return Ok(());
+/// Counts against its owner's limit until it is dropped.
+struct Place {
+    places: Arc<Mutex<Vec<(ParticipantId, bool)>>>,
+    holder: (ParticipantId, bool),
+}
+
+impl Place {
+    fn take(call: &Call) -> Result<Self> {
+        let from_lisp = call.via == Via::Lisp;
+        let limit = if from_lisp { MAX_LISP_JOBS } else { MAX_JOBS };
+        let holder = (call.actor.participant.clone(), from_lisp);
+        let mut places = call.services.jobs.places.lock();
+        if places.iter().filter(|other| **other == holder).count() >= limit {
+            let list = if from_lisp { "(list-jobs)" } else { "`result`" };
+            return Err(Error::new(Code::LimitExceeded, format!("the limit of {limit} jobs at once is reached"))
+                .hint(format!("Collect or stop one first. {list} lists them.")));
+        }
+        places.push(holder.clone());
+        Ok(Self { places: call.services.jobs.places.clone(), holder })
     }
-    Err(Error::new(Code::LimitExceeded, format!("the limit of {limit} jobs at once is reached"))
-        .hint("Collect or stop one first. `result` lists them."))
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let mut places = self.places.lock();
+        if let Some(at) = places.iter().position(|other| *other == self.holder) {
+            places.swap_remove(at);
+        }
+    }
 }
 
 fn tell(call: &Call, job: &Job, ran: &Ran) -> Result<()> {
-    if job.collectors.load(Ordering::SeqCst) > 0 {
+    if job.quiet || job.collectors.load(Ordering::SeqCst) > 0 {
         return Ok(());
     }
     let server::Job { op, command, .. } = &job.listing;

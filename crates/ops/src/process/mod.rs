@@ -1,8 +1,10 @@
 //! Running commands, in the foreground and as jobs.
 
 mod exec;
+mod input;
 mod jobs;
 pub(crate) mod live;
+mod program;
 mod report;
 mod result;
 
@@ -11,5 +13,10 @@ pub use jobs::Jobs;
 use crate::table::{Declared, declare};
 
 pub fn operations() -> Vec<Declared> {
-    vec![declare::<exec::Exec>(), declare::<result::GetResult>()]
+    vec![
+        declare::<exec::Exec>(),
+        declare::<result::GetResult>(),
+        declare::<program::RunCommand>(),
+        declare::<program::CollectJob>(),
+    ]
 }

@@ -2,6 +2,7 @@
 
 mod doctor;
 mod journal;
+mod lisp;
 mod server;
 mod turn;
 
@@ -15,7 +16,10 @@ use serde_json::Value;
 use crate::session::Asked;
 
 static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
-    [server::routes(), doctor::routes(), turn::routes(), journal::routes()].into_iter().flatten().collect()
+    [server::routes(), doctor::routes(), turn::routes(), journal::routes(), lisp::routes()]
+        .into_iter()
+        .flatten()
+        .collect()
 });
 
 /// The server's side of a [`Method`].

@@ -1,6 +1,6 @@
 //! One-shot turns, and the human's own tool calls.
 
-use kioku_ops::{Origin, table};
+use kioku_ops::{Call, Origin, table};
 use kioku_protocol::turn::{CallTool, Exec, Executed, Target, TurnEnd, TurnOptions, Usage};
 use kioku_protocol::world::AgentStatus;
 use kioku_protocol::{Code, Error, ParticipantId, Result};
@@ -105,14 +105,19 @@ impl Handle for CallTool {
     async fn handle(self, asked: &Asked) -> Result<Value> {
         let mut call = asked.human_call()?;
         call.actor.repeat_key = self.call_id.map(|id| format!("{}:{id}", call.worker_key()));
-        let mut running = std::pin::pin!(table::run(&self.name, self.arguments, &call));
-        let output = tokio::select! {
-            output = &mut running => output,
-            () = asked.closed.cancelled() => {
-                asked.abort.cancel();
-                running.await
-            }
-        };
-        Ok(output?.into_value())
+        run_while_connected(&self.name, self.arguments, &call, asked).await
     }
+}
+
+/// Runs an operation, and cancels it if the client goes.
+pub(super) async fn run_while_connected(name: &str, arguments: Value, call: &Call, asked: &Asked) -> Result<Value> {
+    let mut running = std::pin::pin!(table::run(name, arguments, call));
+    let output = tokio::select! {
+        output = &mut running => output,
+        () = asked.closed.cancelled() => {
+            asked.abort.cancel();
+            running.await
+        }
+    };
+    Ok(output?.into_value())
 }

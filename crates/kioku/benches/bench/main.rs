@@ -1,0 +1,34 @@
+//! The project's benchmark: `scripts/bench [TOPIC]…`. It drives the real binary and prints Markdown.
+//!
+//! A topic is a module with a `run` function and a line in [`TOPICS`]. Compare times only within one run.
+
+mod lisp;
+mod measure;
+mod report;
+
+use std::process::ExitCode;
+
+use crate::report::Report;
+
+type Topic = (&'static str, fn(&mut Report));
+
+const TOPICS: &[Topic] = &[("lisp", lisp::run)];
+
+fn main() -> ExitCode {
+    kioku_sandbox::run_helper_if_asked();
+    // Cargo adds `--bench`.
+    let filters: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let Some(unknown) = filters.iter().find(|filter| !TOPICS.iter().any(|(name, _)| name.contains(*filter))) {
+        let names: Vec<_> = TOPICS.iter().map(|(name, _)| *name).collect();
+        eprintln!("No topic matches `{unknown}`. The topics are: {}.", names.join(", "));
+        return ExitCode::from(2);
+    }
+    let mut report = Report::begin();
+    for (name, run) in TOPICS {
+        if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
+            println!("\n## {name}");
+            run(&mut report);
+        }
+    }
+    report.end()
+}

@@ -1,0 +1,42 @@
+//! Markdown on standard output, and the tally of targets.
+
+use std::process::ExitCode;
+
+#[derive(Default)]
+pub struct Report {
+    met: usize,
+    missed: usize,
+}
+
+impl Report {
+    pub fn begin() -> Self {
+        let cpus = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let model = cpus.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": ")).unzip().1;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let build = if cfg!(debug_assertions) { "unoptimised build" } else { "release build" };
+        let (os, model) = (std::env::consts::OS, model.unwrap_or(std::env::consts::ARCH));
+        println!("# kioku {}\n\n{model}, {cores} cores, {os}, {build}.", env!("CARGO_PKG_VERSION"));
+        Self::default()
+    }
+
+    pub fn paragraph(&self, text: &str) {
+        println!("\n{text}");
+    }
+
+    pub fn table<const N: usize>(&self, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+        println!("\n| {} |\n|{}", header.join(" | "), " --- |".repeat(N));
+        rows.into_iter().for_each(|row| println!("| {} |", row.join(" | ")));
+    }
+
+    /// Counts a target, and returns its cell for a table.
+    pub fn target(&mut self, wording: &str, is_met: bool) -> String {
+        *(if is_met { &mut self.met } else { &mut self.missed }) += 1;
+        format!("{wording}: {}", if is_met { "met" } else { "**missed**" })
+    }
+
+    /// Fails if a target was missed.
+    pub fn end(self) -> ExitCode {
+        println!("\nTargets: {} met, {} missed.", self.met, self.missed);
+        ExitCode::from(u8::from(self.missed > 0))
+    }
+}
