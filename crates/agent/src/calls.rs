@@ -61,7 +61,7 @@ pub async fn run_all(call: &mut Call, context: &mut Context, pending: &[Pending]
 
 /// Whether the model can do nothing about it.
 fn ends_turn(error: &Error) -> bool {
-    error.code.needs_person() || error.code.is_of_the_store()
+    error.code == Code::NeedsHuman || error.code.is_of_the_store()
 }
 
 async fn run(step: &Call, pending: &Pending, stop: Option<&Error>) -> Result<(Item, Option<Error>)> {

@@ -85,7 +85,9 @@ fn what_is_known(db: &Connection, call: &str) -> Result<String> {
         receipt["summary"] = json!(operation.summary);
         receipt["changes"] =
             operation.changes.iter().map(|change| json!({ "path": change.path, "state": change.state })).collect();
-        receipt["output"] = json!(query::output(db, &operation.op, "output")?.unwrap_or_default());
+        if !query::is_expired(db, &operation.op)? {
+            receipt["output"] = json!(query::output(db, &operation.op, "output")?.unwrap_or_default());
+        }
         known.push(receipt);
     }
     let effects: Value = match operations.len() {

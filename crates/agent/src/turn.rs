@@ -28,7 +28,7 @@ const USUAL_CONTEXT_WINDOW: u64 = 128_000;
 /// How often a reply that misses `--output-schema` is sent back.
 const MAX_CORRECTIONS: u32 = 2;
 
-/// The sandbox is started while the model thinks, but not so soon that it delays the request.
+/// The sandbox and the snapshots start while the model thinks, but not so soon that they delay the request.
 const WARM_UP_DELAY: Duration = Duration::from_millis(50);
 
 /// The human's messages that a turn works for. It grows as the turn takes more.
@@ -139,7 +139,7 @@ impl<'a> Turn<'a> {
         self.config.notices.iter().chain(discovery).for_each(|notice| call.notify(notice));
         Ok(tokio_util::task::AbortOnDropHandle::new(tokio::spawn(async move {
             tokio::time::sleep(WARM_UP_DELAY).await;
-            call.services.supervisor.warm(&call.actor.policy);
+            call.warm_up();
         })))
     }
 

@@ -7,7 +7,7 @@ use kioku_protocol::turn::Mode;
 use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::sections::{Approval, Effort, Lisp, Memory, Provider, Sandbox, Server};
+use crate::sections::{Approval, Effort, Journal, Lisp, Memory, Provider, Sandbox, Server};
 use crate::source::Source;
 use crate::trust::{self, Repository};
 use crate::{Home, invalid};
@@ -24,6 +24,7 @@ pub struct Config {
     /// The tables as written. [`Config::resolve_model`] lays them over the built-in providers.
     pub providers: BTreeMap<String, Provider>,
     pub sandbox: Sandbox,
+    pub journal: Journal,
     pub lisp: Lisp,
     pub memory: Memory,
     pub server: Server,

@@ -9,7 +9,7 @@ use kioku_sandbox::Policy;
 use kioku_workspace::Files;
 use tokio_util::sync::CancellationToken;
 
-use crate::Redactor;
+use crate::{Limits, Redactor};
 
 /// Fixed when a tool call begins, so that the call finishes where it began even if its agent is moved.
 #[derive(Clone)]
@@ -27,6 +27,7 @@ pub struct Actor {
     /// Whether a question may wait for a person.
     pub attended: bool,
     pub redactor: Arc<Redactor>,
+    pub limits: Arc<Limits>,
     pub cancel: CancellationToken,
 
     pub turn: Option<TurnId>,

@@ -7,13 +7,16 @@ use std::time::Duration;
 use kioku_protocol::journal::OpState;
 use kioku_protocol::{Env, OpId, Result};
 use kioku_sandbox::{Capture, Child, Drive, Exit, Finished, Spawn, Stderr, Stdin};
+use kioku_store::{Json, Sql, params};
 use serde_json::{Value, json};
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, approval, fields};
+use crate::snapshots::{self, Watch};
+use crate::spool::Spool;
+use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, Refusal, approval, blocking, fields};
 
-const KIND: &str = "exec";
+pub(crate) const KIND: &str = "exec";
 
 pub struct Command {
     /// As a person would type it. This is what is shown, approved and recorded.
@@ -40,6 +43,11 @@ pub struct Running {
     open: Open,
     child: Child,
     drive: Drive,
+    workspace: PathBuf,
+    /// None for a command that cannot write the workspace.
+    watch: Option<Watch>,
+    spool: Spool,
+    background: bool,
 }
 
 pub struct Ran {
@@ -62,21 +70,49 @@ impl Journal {
         if let Err(refusal) = self.approve_command(actor, &command, question).await {
             return self.refuse(actor, KIND, &command.text, intent, refusal).map(Started::Refused);
         }
+        let watch = if policy.is_read_only() { None } else { Some(self.watch(actor).await?) };
+        if actor.cancel.is_cancelled() {
+            return self.refuse(actor, KIND, &command.text, intent, Refusal::Cancelled).map(Started::Refused);
+        }
         intent["boot_id"] = json!(self.boot_id);
-        let open = self.make_durable(self.begin(actor, KIND, &command.text, intent)?).await?;
+        let open = self.begin_with(actor, KIND, &command.text, intent, |transaction, op| {
+            let mark = watch.as_ref().map(|watch| Json(&watch.mark));
+            transaction.run("UPDATE operations SET mark = ? WHERE id = ?", params![mark, op]).map(drop)
+        })?;
+        let open = self.make_durable(open).await?;
         let Command { argv, directory, env, stdin, stderr, timeout, .. } = command;
         let errors = matches!(stderr, Stderr::Pipe).then(Capture::default);
         let spawn = Spawn { env, stdin, stderr, ..Spawn::new(open.id().to_string(), policy, argv, directory) };
         match self.supervisor.spawn(spawn).await {
             Ok(child) => {
                 let drive = Drive { timeout, cancel: actor.cancel.child_token(), errors, ..Drive::default() };
-                Ok(Started::Running(Box::new(Running { open, child, drive })))
+                let spool = Spool::new(&self.spool_folder, open.id(), actor.redactor.clone());
+                let workspace = actor.workspace.clone();
+                Ok(Started::Running(Box::new(Running {
+                    open,
+                    child,
+                    drive,
+                    workspace,
+                    watch,
+                    spool,
+                    background: false,
+                })))
             }
             Err(cause) => {
                 let error = cause.into_error();
                 open.finish(Outcome::not_applied(&error)).and(Err(error))
             }
         }
+    }
+
+    /// Takes the snapshot from before a command.
+    async fn watch(&self, actor: &Actor) -> Result<Watch> {
+        let tracker = self.snapshots.tracker(&actor.workspace, &actor.limits.snapshots);
+        let watch = blocking(move || Watch::begin(tracker)).await??;
+        if let Some(notice) = self.snapshots.notice(&actor.workspace) {
+            self.warn_once(actor, &notice, notice.clone());
+        }
+        Ok(watch)
     }
 }
 
@@ -98,24 +134,33 @@ impl Running {
     /// From now on `owner` stops it, and the cancelling of the call that began it does not.
     pub fn detach(&mut self, owner: &CancellationToken) {
         self.drive.cancel = owner.child_token();
+        self.background = true;
     }
 
     pub fn take_stdin(&mut self) -> Option<pipe::Sender> {
         self.child.stdin.take()
     }
 
-    pub async fn finish(self, on_output: impl FnMut(&[u8]) + Send) -> Result<Ran> {
-        let Self { open, child, drive } = self;
+    pub async fn finish(self, mut on_output: impl FnMut(&[u8]) + Send) -> Result<Ran> {
+        let Self { open, child, drive, workspace, watch, mut spool, background } = self;
         let (backend, stopper) = (child.backend(), drive.cancel.clone());
-        let finished = kioku_sandbox::drive(child, drive, on_output).await;
+        let finished = kioku_sandbox::drive(child, drive, |chunk: &[u8]| {
+            spool.push(chunk);
+            on_output(chunk);
+        })
+        .await;
+        let observed = blocking(move || watch.map(Watch::finish).unwrap_or_default()).await?;
         let redactor = open.redactor();
         let output = redactor.without_secrets(finished.output.text()).into_owned();
         let stderr = finished.errors.as_ref().map(|errors| redactor.without_secrets(errors.text()).into_owned());
         let mut details = fields(facts(&finished));
-        details.insert("sandbox".into(), json!(backend));
+        details.extend(fields(json!({ "sandbox": backend, "background": background.then_some(true) })));
+        details.extend(snapshots::facts(&observed, &workspace));
         let sections = vec![("output", output.clone()), ("stderr", stderr.clone().unwrap_or_default())];
+        let outcome = Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections };
+        let op = open.id().clone();
         let receipt =
-            open.finish(Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections })?;
+            open.finish_with(outcome, |transaction| snapshots::record(transaction, &op, &workspace, &observed))?;
         Ok(Ran { receipt, output, stderr: stderr.unwrap_or_default() })
     }
 }

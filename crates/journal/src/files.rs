@@ -7,11 +7,22 @@ use std::sync::Arc;
 use kioku_protocol::journal::{ChangeState, OpState};
 use kioku_protocol::text::count;
 use kioku_protocol::{Code, Error, OpId, Result};
-use kioku_store::{Json, Name, PathColumn, Sql, Transaction, params};
+use kioku_store::{Sql, Transaction, params};
 use kioku_workspace::{ApplyError, Plan};
 use serde_json::{Value, json};
 
-use crate::{Actor, IntoError, Journal, MARKER, Outcome, Receipt, blocking, seen};
+use crate::{Actor, IntoError, Journal, MARKER, Outcome, Receipt, blocking, changes, detail, seen};
+
+/// New contents are kept only as the base of a merge, and nothing larger is merged.
+const MAX_MERGED_BYTES: usize = 2 << 20;
+
+pub(crate) struct Batch<'a> {
+    pub kind: &'a str,
+    pub intent: Value,
+    pub plans: Vec<Plan>,
+    /// A person's undo, which no question, budget or unknown outcome holds up.
+    pub restores: bool,
+}
 
 /// Holds a batch's targets against other batches.
 struct Targets<'a> {
@@ -40,45 +51,40 @@ impl Journal {
     pub async fn apply(&self, actor: &Actor, kind: &str, plans: Vec<Plan>) -> Result<Receipt> {
         self.admit(actor)?;
         check_batch(&plans)?;
+        self.apply_batch(actor, Batch { kind, intent: json!({}), plans, restores: false }).await
+    }
+
+    pub(crate) async fn apply_batch(&self, actor: &Actor, batch: Batch<'_>) -> Result<Receipt> {
+        let Batch { kind, intent, plans, restores } = batch;
         let _targets = self.hold_targets(actor, &plans)?;
-        let plans = Arc::new(plans);
-        let diff = blocking({
-            let plans = plans.clone();
-            move || plans.iter().map(Plan::diff).collect::<String>()
-        })
-        .await?;
-        let approved = self.approve_changes(actor, &plans, &diff).await;
-        let open = self.begin_with(actor, kind, &summary(&plans), json!({}), |transaction, op| {
-            insert_changes(
-                transaction,
-                op,
-                &plans,
-                if approved.is_ok() { ChangeState::Unknown } else { ChangeState::NotApplied },
-            )
-        })?;
-        if let Err(refusal) = approved {
-            return open.finish(Outcome::refused(refusal));
-        }
-        let progress = match self.store.sync().await {
-            Ok(()) => {
-                blocking({
-                    let plans = plans.clone();
-                    move || write_all(&plans)
-                })
-                .await?
+        let plans: Arc<[Plan]> = plans.into();
+        let diff = on_plans(&plans, |plans| detail::capped(plans.iter().map(Plan::diff))).await?;
+        let begin = |state| {
+            self.begin_with(actor, kind, &summary(&plans), intent, |transaction, op| {
+                record(transaction, op, &plans, &vec![state; plans.len()])
+            })
+        };
+        if !restores {
+            self.require_backup_room(actor, to_keep(&plans).map(|bytes| bytes.len() as u64).sum())?;
+            if let Err(refusal) = self.approve_changes(actor, &plans, &diff).await {
+                return begin(ChangeState::NotApplied)?.finish(Outcome::refused(refusal));
             }
+        }
+        let open = {
+            let (_not_collected, backups) = (self.collecting.read().await, self.backups()?);
+            on_plans(&plans, move |plans| backups.put_all(to_keep(plans))).await?.map_err(IntoError::into_error)?;
+            begin(ChangeState::Unknown)?
+        };
+        let progress = match self.store.sync().await {
+            Ok(()) => on_plans(&plans, write_all).await?,
             Err(error) => Progress { states: vec![ChangeState::NotApplied; plans.len()], error: Some(error) },
         };
         let op = open.id().clone();
         let outcome = Outcome { output: vec![("diff", diff)], ..outcome(&plans, &progress) };
         open.finish_with(outcome, |transaction| {
-            for (position, (plan, state)) in plans.iter().zip(&progress.states).enumerate() {
-                set_change_state(transaction, &op, position, *state)?;
-                if *state == ChangeState::Applied {
-                    seen::follow(transaction, &actor.participant, plan)?;
-                }
-            }
-            Ok(())
+            record(transaction, &op, &plans, &progress.states)?;
+            let mut applied = plans.iter().zip(&progress.states).filter(|(_, state)| **state == ChangeState::Applied);
+            applied.try_for_each(|(plan, _)| seen::follow(transaction, &actor.participant, plan))
         })
     }
 
@@ -120,31 +126,32 @@ fn summary(plans: &[Plan]) -> String {
     }
 }
 
-fn insert_changes(transaction: &Transaction<'_>, op: &OpId, plans: &[Plan], state: ChangeState) -> Result<()> {
-    for (position, plan) in plans.iter().enumerate() {
-        transaction.run(
-            "INSERT INTO changes (op, position, path, before, after, state) VALUES (?, ?, ?, ?, ?, ?)",
-            params![
-                op,
-                position as i64,
-                PathColumn(&plan.path),
-                plan.before.map(Json),
-                plan.after.map(Json),
-                Name(state)
-            ],
-        )?;
-    }
-    Ok(())
+async fn on_plans<T: Send + 'static>(
+    plans: &Arc<[Plan]>,
+    work: impl FnOnce(&[Plan]) -> T + Send + 'static,
+) -> Result<T> {
+    let plans = plans.clone();
+    blocking(move || work(&plans)).await
 }
 
-pub(crate) fn set_change_state(
-    transaction: &Transaction<'_>,
-    op: &OpId,
-    position: usize,
-    state: ChangeState,
-) -> Result<()> {
-    let sql = "UPDATE changes SET state = ? WHERE op = ? AND position = ?";
-    transaction.run(sql, params![Name(state), op, position as i64]).map(drop)
+/// The contents that an undo of `plans` would need.
+fn to_keep(plans: &[Plan]) -> impl Iterator<Item = &[u8]> {
+    plans.iter().filter(|plan| !plan.is_noop()).flat_map(|plan| {
+        let after = plan.after.filter(|_| plan.after_bytes.len() <= MAX_MERGED_BYTES);
+        [plan.before.map(|_| &plan.before_bytes[..]), after.map(|_| &plan.after_bytes[..])].into_iter().flatten()
+    })
+}
+
+/// Stores each plan's file, and the folders made for it, with the plan's state.
+fn record(transaction: &Transaction<'_>, op: &OpId, plans: &[Plan], states: &[ChangeState]) -> Result<()> {
+    let with_state = |(plan, state): (&Plan, &ChangeState)| {
+        let state = *state;
+        plan.changes().into_iter().map(move |change| (change, state))
+    };
+    let rows: Vec<_> = plans.iter().zip(states).flat_map(with_state).collect();
+    changes::insert(transaction, op, rows.iter().map(|(change, state)| (change, *state)))?;
+    let changed = rows.iter().any(|(change, state)| *state != ChangeState::NotApplied && change.before != change.after);
+    transaction.run("UPDATE operations SET changed = ?, copies = 'backup' WHERE id = ?", params![changed, op]).map(drop)
 }
 
 fn write_all(plans: &[Plan]) -> Progress {

@@ -3,45 +3,95 @@
 
 mod actor;
 mod approval;
+mod changes;
 mod command;
+mod detail;
 mod failure;
 mod files;
+mod gc;
+mod limits;
 mod operation;
 pub mod query;
 mod questions;
 mod recovery;
 mod redact;
 pub mod seen;
+mod snapshots;
+mod spool;
+mod undo;
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use actor::Actor;
 pub use command::{Command, Ran, Running, Started};
 pub use failure::IntoError;
+use kioku_protocol::event::{EventKind, Source};
+use kioku_protocol::{Error, Result};
 use kioku_sandbox::Supervisor;
 use kioku_store::Store;
+use kioku_workspace::Blobs;
+pub use limits::Limits;
 pub use operation::{Open, Outcome, Receipt, fields};
 use parking_lot::Mutex;
 pub use questions::{Questions, Refusal};
 pub use redact::{MARKER, Redactor};
+pub use undo::Selection;
+
+/// Tells whoever watches a channel.
+pub type Announce = Arc<dyn Fn(&Source, EventKind) + Send + Sync>;
 
 pub struct Journal {
     store: Store,
     supervisor: Supervisor,
     pub questions: Questions,
+    pub snapshots: snapshots::Snapshots,
+    announce: Announce,
     /// The files that a batch is about to change, and the handle of whoever holds each.
     targets: Mutex<HashMap<PathBuf, String>>,
+    backups_folder: PathBuf,
+    backups: Mutex<Option<Arc<Blobs>>>,
+    /// Read from making a backup until its operation is stored, so that `collect` never takes it for garbage.
+    collecting: tokio::sync::RwLock<()>,
+    spool_folder: PathBuf,
+    /// The subjects of the warnings given so far.
+    warned: Mutex<HashSet<String>>,
     boot_id: Option<String>,
 }
 
 impl Journal {
-    pub fn new(store: Store, supervisor: Supervisor, questions: Questions) -> Self {
-        Self { store, supervisor, questions, targets: Mutex::default(), boot_id: kioku_sandbox::boot_id() }
+    /// Its copies of files go into folders under `data_dir`.
+    pub fn new(store: Store, supervisor: Supervisor, data_dir: &Path, announce: Announce) -> Self {
+        Self {
+            store,
+            supervisor,
+            questions: Questions::new(announce.clone()),
+            snapshots: snapshots::Snapshots::new(data_dir.join("snapshots")),
+            announce,
+            targets: Mutex::default(),
+            backups_folder: data_dir.join("file-backups"),
+            backups: Mutex::default(),
+            collecting: tokio::sync::RwLock::default(),
+            spool_folder: data_dir.join("spool"),
+            warned: Mutex::default(),
+            boot_id: kioku_sandbox::boot_id(),
+        }
+    }
+
+    /// Opened on first use, since that reads their index.
+    fn backups(&self) -> Result<Arc<Blobs>> {
+        let mut backups = self.backups.lock();
+        match &*backups {
+            Some(open) => Ok(open.clone()),
+            None => {
+                Ok(backups.insert(Blobs::open(&self.backups_folder).map_err(IntoError::into_error)?.into()).clone())
+            }
+        }
     }
 }
 
 /// Runs file work off the runtime's threads.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> kioku_protocol::Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(kioku_protocol::Error::internal)
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }

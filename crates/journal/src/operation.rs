@@ -1,5 +1,6 @@
 //! The life of one operation in the store: its intent, then its outcome.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use kioku_protocol::journal::OpState;
@@ -78,12 +79,14 @@ impl Journal {
         self.begin(actor, kind, summary, intent)?.finish(Outcome::refused(why))
     }
 
-    /// Agents' effects wait while nobody knows what an earlier one did.
+    /// Effects wait while the journal is full, and those of agents while nobody knows what an earlier one did.
     pub fn admit(&self, actor: &Actor) -> Result<()> {
-        if actor.is_human {
-            return Ok(());
-        }
-        let Some(unknown) = self.store.read(|db| query::unresolved(db, &actor.workspace, 1))?.pop() else {
+        self.require_journal_room(actor)?;
+        if actor.is_human { Ok(()) } else { self.require_resolved(&actor.workspace) }
+    }
+
+    pub fn require_resolved(&self, workspace: &Path) -> Result<()> {
+        let Some(unknown) = self.store.read(|db| query::unresolved(db, workspace, 1))?.pop() else {
             return Ok(());
         };
         let message = format!("the outcome of operation {} (`{}`) is unknown", unknown.op, unknown.summary);
@@ -165,10 +168,7 @@ impl Open {
         let output: Vec<_> = output.iter().map(|(name, body)| (name, self.redactor.without_secrets(body))).collect();
         self.store.write(|transaction| {
             close(transaction, &self.id, state, &details)?;
-            for (section, body) in output.iter().filter(|(_, body)| !body.is_empty()) {
-                let sql = "INSERT OR REPLACE INTO outputs (op, section, body) VALUES (?, ?, ?)";
-                transaction.run(sql, params![self.id, section, body])?;
-            }
+            output.iter().try_for_each(|(section, body)| save_output(transaction, &self.id, section, body))?;
             also(transaction)
         })?;
         self.finished = true;
@@ -196,4 +196,13 @@ pub(crate) fn close(
 ) -> Result<()> {
     let sql = "UPDATE operations SET state = ?, receipt = ?, ended_at = ? WHERE id = ?";
     transaction.run(sql, params![Name(state), Json(details), now(), op]).map(drop)
+}
+
+/// An empty section is not stored.
+pub(crate) fn save_output(transaction: &Transaction<'_>, op: &OpId, section: &str, body: &str) -> Result<()> {
+    if !body.is_empty() {
+        transaction
+            .run("INSERT OR REPLACE INTO outputs (op, section, body) VALUES (?, ?, ?)", params![op, section, body])?;
+    }
+    Ok(())
 }

@@ -2,30 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use kioku_protocol::journal::{ChangeState, FileChange, Operation, OperationDetail};
+use kioku_protocol::journal::Operation;
 use kioku_protocol::{Code, Error, OpId, ParticipantId, Result};
 use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, expand_id, params};
-use kioku_workspace::State;
 use serde_json::{Map, Value};
 
-use crate::Receipt;
-
-/// One file of an operation, as stored.
-pub struct StoredChange {
-    pub path: PathBuf,
-    pub before: Option<State>,
-    pub after: Option<State>,
-    pub state: ChangeState,
-}
+use crate::{Receipt, changes};
 
 /// Operations with their changes. `condition` follows `WHERE`.
 pub fn select(db: &Connection, condition: &str, values: impl kioku_store::Params) -> Result<Vec<Operation>> {
     let sql = format!(
-        "SELECT id, kind, state, summary, handle, channel_name, directory, parent, started_at, ended_at, workspace
+        "SELECT id, kind, state, summary, handle, channel_name, directory, parent, started_at, ended_at, workspace,
+                intent ->> 'command'
          FROM operations WHERE {condition}"
     );
     let with_changes = |(mut operation, workspace): (Operation, PathBuf)| {
-        operation.changes = changes(db, &operation.op)?.into_iter().map(|change| change.shown(&workspace)).collect();
+        operation.changes = changes::shown(db, &operation.op, &workspace)?;
         Ok(operation)
     };
     db.all(&sql, values, from_row)?.into_iter().map(with_changes).collect()
@@ -37,6 +29,7 @@ fn from_row(row: &Row<'_>) -> Mapped<(Operation, PathBuf)> {
         kind: row.get(1)?,
         state: row.get::<_, Name<_>>(2)?.0,
         summary: row.get(3)?,
+        command: row.get(11)?,
         agent: row.get(4)?,
         channel: row.get(5)?,
         changes: Vec::new(),
@@ -46,26 +39,6 @@ fn from_row(row: &Row<'_>) -> Mapped<(Operation, PathBuf)> {
         ended_at: row.get(9)?,
     };
     Ok((operation, row.get::<_, PathColumn>(10)?.0))
-}
-
-pub fn changes(db: &Connection, op: &OpId) -> Result<Vec<StoredChange>> {
-    db.all("SELECT path, before, after, state FROM changes WHERE op = ? ORDER BY position", [op], |row| {
-        let state = |column| row.get::<_, Option<Json<State>>>(column).map(|json| json.map(|json| json.0));
-        Ok(StoredChange {
-            path: row.get::<_, PathColumn>(0)?.0,
-            before: state(1)?,
-            after: state(2)?,
-            state: row.get::<_, Name<_>>(3)?.0,
-        })
-    })
-}
-
-impl StoredChange {
-    fn shown(self, workspace: &Path) -> FileChange {
-        let digest = |state: Option<State>| state.map(|state| state.digest.to_string());
-        let path = self.path.strip_prefix(workspace).unwrap_or(&self.path).to_string_lossy().into_owned();
-        FileChange { path, state: self.state, before: digest(self.before), after: digest(self.after) }
-    }
 }
 
 /// Newest first.
@@ -123,22 +96,17 @@ pub fn receipt(db: &Connection, op: &OpId) -> Result<Receipt> {
 
 /// One section of the saved output. An empty one is not stored.
 pub fn output(db: &Connection, op: &OpId, section: &str) -> Result<Option<String>> {
+    if is_expired(db, op)? {
+        return Err(Error::new(Code::ResultExpired, format!("the saved result of {op} has expired"))
+            .hint("It was not run again. `journal.result_days` says how long results are kept."));
+    }
     db.first("SELECT body FROM outputs WHERE op = ? AND section = ?", params![op, section], |row| row.get(0))
+}
+
+pub fn is_expired(db: &Connection, op: &OpId) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM operations, journal_state WHERE id = ? AND seq <= expired_through)", [op])
 }
 
 pub fn sections(db: &Connection, op: &OpId) -> Result<Vec<String>> {
     db.column("SELECT section FROM outputs WHERE op = ?", [op])
-}
-
-pub fn detail(db: &Connection, op: &OpId) -> Result<OperationDetail> {
-    let sections =
-        db.all("SELECT section, body FROM outputs WHERE op = ?", [op], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    let mut output: std::collections::BTreeMap<String, String> = sections.into_iter().collect();
-    Ok(OperationDetail {
-        operation: get(db, op)?,
-        intent: intent(db, op)?,
-        receipt: receipt(db, op)?.details,
-        diff: output.remove("diff").unwrap_or_default(),
-        output,
-    })
 }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::oneshot;
 
-use crate::Actor;
+use crate::{Actor, Announce};
 
 /// Why an effect was not dispatched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -37,8 +37,6 @@ impl Refusal {
     }
 }
 
-type Announce = Box<dyn Fn(&Source, EventKind) + Send + Sync>;
-
 pub struct Questions {
     waiting: Mutex<Vec<Waiting>>,
     announce: Announce,
@@ -65,8 +63,8 @@ impl Drop for Asked<'_> {
 }
 
 impl Questions {
-    pub fn new(announce: impl Fn(&Source, EventKind) + Send + Sync + 'static) -> Self {
-        Self { waiting: Mutex::default(), announce: Box::new(announce) }
+    pub(crate) fn new(announce: Announce) -> Self {
+        Self { waiting: Mutex::default(), announce }
     }
 
     pub async fn ask(&self, actor: &Actor, mut prompt: Prompt) -> Result<Answer, Refusal> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use kioku_protocol::Result;
 
-use crate::commands::{doctor, exec, journal, lisp, questions, server, status, trust};
+use crate::commands::*;
 use crate::context::Context;
 
 /// A coding agent with a live Lisp image.
@@ -65,6 +65,11 @@ subcommands! {
         Status(status::Status),
         Log(journal::Log),
         Show(journal::Show),
+        Undo(undo::Undo),
+        Cancel(recovery::Cancel),
+        Recover(recovery::Recover),
+        Abandon(recovery::Abandon),
+        Gc(gc::Gc),
         Approve(questions::Approve),
         Deny(questions::Deny),
         Answer(questions::Reply),

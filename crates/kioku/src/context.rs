@@ -48,6 +48,20 @@ impl Context {
         std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
     }
 
+    /// Asks yes or no at the terminal, unless `--yes` was given. None where nobody can be asked.
+    pub fn confirm(&mut self, question: &str) -> Option<bool> {
+        if self.global.yes {
+            return Some(true);
+        }
+        if !self.has_terminal() {
+            return None;
+        }
+        self.console.pass_on(&format!("{question} [y/N] "), true);
+        let mut line = String::new();
+        std::io::stdin().read_line(&mut line).ok();
+        Some(matches!(line.trim().to_lowercase().as_str(), "y" | "yes"))
+    }
+
     pub fn launcher(&self) -> Result<Launcher> {
         let (directory, home) = (self.directory()?, self.home()?);
         home.create()?;

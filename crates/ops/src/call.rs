@@ -79,6 +79,7 @@ impl Call {
             auto_approve: config.approval == Approval::Auto,
             attended: origin.attended,
             redactor: Arc::new(crate::redactor(config, &origin.env)),
+            limits: Arc::new(crate::limits(&services.home, config)),
             cancel: cancel.clone(),
             turn: None,
             call: String::new(),
@@ -103,6 +104,15 @@ impl Call {
         &self.services.journal
     }
 
+    /// Starts in the background what the first command would wait for: its sandbox and the first snapshot.
+    pub fn warm_up(&self) {
+        let Actor { policy, workspace, limits, .. } = &self.actor;
+        self.services.supervisor.warm(policy);
+        if !policy.is_read_only() {
+            self.gate().snapshots.tracker(workspace, &limits.snapshots);
+        }
+    }
+
     /// Works on files under the caller's policy, off the runtime's threads.
     pub async fn with_files<T: Send + 'static>(
         &self,
@@ -124,14 +134,8 @@ impl Call {
         env
     }
 
-    /// Names the caller's Lisp worker. The human has one for each workspace.
     pub fn worker_key(&self) -> String {
-        let Actor { participant, workspace, is_human, .. } = &self.actor;
-        if !is_human {
-            return participant.to_string();
-        }
-        let digest = kioku_workspace::Digest::of(workspace.as_os_str().as_encoded_bytes()).to_string();
-        format!("{participant}-{}", &digest[..12])
+        worker_key(&self.seat.participant, &self.actor.workspace)
     }
 
     /// Tells whoever watches the channel now.
@@ -156,6 +160,15 @@ impl Call {
     pub fn take_visited(&self) -> Vec<PathBuf> {
         std::mem::take(&mut self.visited.lock())
     }
+}
+
+/// Names a participant's Lisp worker. The human has one for each workspace.
+pub fn worker_key(owner: &Participant, workspace: &Path) -> String {
+    if !owner.is_human() {
+        return owner.id.to_string();
+    }
+    let digest = kioku_workspace::Digest::of(workspace.as_os_str().as_encoded_bytes()).to_string();
+    format!("{}-{}", owner.id, &digest[..12])
 }
 
 fn policy(services: &Services, config: &Config, env: &Env, workspace: &Path, mode: Mode) -> Policy {

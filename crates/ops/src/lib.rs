@@ -12,10 +12,10 @@ mod schema;
 mod services;
 pub mod table;
 
-pub use call::{Call, Seat, Via};
+pub use call::{Call, Seat, Via, worker_key};
 pub use lisp::{announce_lisp_build, check_lisp};
 pub use operation::{Kind, Offered, Operation};
 pub use origin::{Origin, Origins};
 pub use output::{MAX_RESULT_BYTES, Output, ends};
 pub use process::Jobs;
-pub use services::{Services, backend_choice, redactor};
+pub use services::{Services, backend_choice, limits, redactor};

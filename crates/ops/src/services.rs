@@ -2,9 +2,10 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use kioku_config::{Backend, Config, Home};
-use kioku_journal::{Journal, Questions, Redactor};
+use kioku_journal::{Journal, Limits, Redactor};
 use kioku_protocol::{Env, Result};
 use kioku_sandbox::{BackendChoice, Supervisor};
 use kioku_store::Store;
@@ -43,12 +44,11 @@ impl Services {
             receipts_dir: receipts_dir.clone(),
             backend: BackendChoice::Auto,
         });
-        let questions = Questions::new({
-            let world = world.clone();
-            move |source, kind| world.show(source, kind)
-        });
-        let journal = Journal::new(store.clone(), supervisor.clone(), questions);
-        journal.recover(&receipts_dir)?;
+        let announcer = world.clone();
+        let announce = Arc::new(move |source: &_, kind| announcer.show(source, kind));
+        let journal = Journal::new(store.clone(), supervisor.clone(), &home.data_dir, announce);
+        // A mistake in the settings must not keep the server from starting; each request reports it.
+        journal.recover(&receipts_dir, &limits(&home, &Config::load(&home, None).unwrap_or_default()))?;
         let services = Self {
             lisp: kioku_lisp::Pool::new(supervisor.clone(), home.cache_dir.join("lisp"), home.data_dir.join("lisp")),
             home,
@@ -67,9 +67,14 @@ impl Services {
 
     /// Reads the settings as they are now, and applies those that concern the whole server.
     pub fn config(&self, workspace: &Path) -> Result<Arc<Config>> {
-        let config = Config::load(&self.home, Some(workspace))?;
-        // One back end serves all workspaces, so no repository has a say in it.
-        self.supervisor.set_backend(backend_choice(&Config::load(&self.home, None)?));
+        let mut config = Config::load(&self.home, Some(workspace))?;
+        // One back end and one journal serve all workspaces, so no repository has a say in them.
+        let own = Config::load(&self.home, None)?;
+        self.supervisor.set_backend(backend_choice(&own));
+        if let Err(error) = self.journal.expire_results(&limits(&self.home, &own)) {
+            tracing::warn!("old results were not dropped: {error}");
+        }
+        config.journal = own.journal;
         Ok(Arc::new(config))
     }
 }
@@ -79,6 +84,24 @@ pub fn backend_choice(config: &Config) -> BackendChoice {
         Backend::Auto => BackendChoice::Auto,
         Backend::Bubblewrap => BackendChoice::Bubblewrap,
         Backend::Landlock => BackendChoice::Landlock,
+    }
+}
+
+pub fn limits(home: &Home, config: &Config) -> Limits {
+    let (journal, bytes) = (&config.journal, |mebibytes: u64| mebibytes.saturating_mul(1 << 20));
+    Limits {
+        keep_results: Duration::from_secs(u64::from(journal.result_days) * 86_400),
+        journal_bytes: bytes(journal.max_mb),
+        backup_bytes: bytes(journal.backup_mb),
+        snapshots: kioku_workspace::Options {
+            private: home.private_dirs(),
+            home: home.user_home.clone(),
+            max_file_bytes: bytes(journal.snapshot_file_mb),
+            max_ignored_file_bytes: bytes(journal.snapshot_ignored_file_mb),
+            max_tree_bytes: bytes(journal.snapshot_mb) / 2,
+            budget_bytes: bytes(journal.snapshot_mb),
+            ..kioku_workspace::Options::default()
+        },
     }
 }
 

@@ -8,10 +8,15 @@ use kioku_protocol::text::one_line;
 use kioku_protocol::{Code, Error, Result};
 use serde_json::Value;
 
-use crate::{Call, Kind, Offered, Operation, Output, Via, files, lisp, process, schema};
+use crate::{Call, Kind, Offered, Operation, Output, Via, schema};
 
-static TABLE: LazyLock<Vec<Declared>> =
-    LazyLock::new(|| [files::operations(), process::operations(), lisp::operations()].into_iter().flatten().collect());
+static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
+    let mut table = Vec::new();
+    table.extend(crate::files::operations());
+    table.extend(crate::process::operations());
+    table.extend(crate::lisp::operations());
+    table
+});
 
 /// An [`Operation`] with its type erased.
 pub struct Declared {

@@ -40,6 +40,7 @@ pub enum Code {
     TargetLocked,
     NeedsHuman,
     ReconciliationRequired,
+    ResultExpired,
 
     LispUnavailable,
     WorkerLimit,
@@ -107,7 +108,7 @@ impl Error {
     }
 
     pub fn storage_full(message: impl Into<String>) -> Self {
-        Self::new(Code::StorageFull, message).hint("Free some disk space, then try again.")
+        Self::new(Code::StorageFull, message).hint("Free some disk space, as `kioku gc` does, then try again.")
     }
 
     /// A fault in kioku itself.

@@ -34,6 +34,9 @@ pub struct Operation {
     pub kind: String,
     pub state: OpState,
     pub summary: String,
+    /// In full, where the summary may be shortened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     pub agent: String,
     pub channel: String,
     pub changes: Vec<FileChange>,

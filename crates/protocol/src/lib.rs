@@ -9,6 +9,7 @@ pub mod mention;
 pub mod server;
 pub mod text;
 pub mod turn;
+pub mod undo;
 pub mod wire;
 pub mod world;
 

@@ -45,6 +45,18 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "512 B", "1.5 MiB".
+pub fn size(bytes: u64) -> String {
+    match (bytes.max(1).ilog2() / 10).min(4) {
+        0 => format!("{bytes} B"),
+        power => format!(
+            "{:.1} {}iB",
+            bytes as f64 / (1_u64 << (10 * power)) as f64,
+            ["K", "M", "G", "T"][power as usize - 1]
+        ),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

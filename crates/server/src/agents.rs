@@ -80,6 +80,28 @@ impl Agents {
         })
     }
 
+    /// Stops these agents' work, begun or not. Returns those that were working, once they have stopped.
+    pub async fn interrupt(&self, agents: &[ParticipantId]) -> Result<Vec<ParticipantId>> {
+        let mut activity = self.services.activity.subscribe();
+        let (stopped, quiet) = {
+            let state = self.state.lock();
+            let working =
+                agents.iter().filter_map(|agent| Some((agent.clone(), state.working.get(agent)?.cancel.clone())));
+            let stopped: Vec<_> = working.inspect(|(_, cancel)| cancel.cancel()).map(|(agent, _)| agent).collect();
+            let quiet = self
+                .services
+                .world
+                .change(|change| agents.iter().try_for_each(|agent| delivery::quieten(change, agent, None)));
+            (stopped, quiet)
+        };
+        let is_stopping =
+            |agent| self.state.lock().working.get(agent).is_some_and(|working| working.cancel.is_cancelled());
+        while stopped.iter().any(is_stopping) {
+            activity.changed().await.ok();
+        }
+        quiet.and(Ok(stopped))
+    }
+
     /// Waits until nobody works, or is about to work, for the origin's message. An abort interrupts that work first.
     pub async fn settle(&self, cause: MessageId, abort: &CancellationToken) -> Result<()> {
         let mut activity = self.services.activity.subscribe();

@@ -7,6 +7,8 @@ mod lifecycle;
 mod methods;
 mod session;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -14,11 +16,15 @@ use kioku_ops::Services;
 use kioku_protocol::server::Build;
 use kioku_protocol::text::count;
 pub use lifecycle::run;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 struct Server {
     services: Arc<Services>,
     agents: Arc<agents::Agents>,
     clients: AtomicUsize,
+    /// For each workspace, what `kioku cancel` fires to stop the human's own calls there.
+    cancels: Mutex<HashMap<PathBuf, CancellationToken>>,
     build: Build,
 }
 

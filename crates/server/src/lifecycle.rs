@@ -61,7 +61,13 @@ async fn serve(home: Home) -> Result<()> {
     std::mem::forget(become_the_only_one(&endpoint)?);
     let (services, wakes) = Services::open(home)?;
     let agents = Agents::start(&services, wakes);
-    let server = Arc::new(Server { services, agents, clients: 0.into(), build: kioku_client::this_build() });
+    let server = Arc::new(Server {
+        services,
+        agents,
+        clients: 0.into(),
+        cancels: Default::default(),
+        build: kioku_client::this_build(),
+    });
     let listener = listen(&endpoint)?;
     let mut terminate = signal(SignalKind::terminate()).map_err(|cause| Error::io("handle signals", cause))?;
     report(None);

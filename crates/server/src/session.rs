@@ -1,12 +1,13 @@
 //! What the server knows of one connected client.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kioku_config::Config;
 use kioku_ops::{Call, Origin, Seat, Services};
 use kioku_protocol::server::Hello;
-use kioku_protocol::{Env, Result};
+use kioku_protocol::turn::Mode;
+use kioku_protocol::{Env, Result, TurnId};
 use kioku_world::{Channel, participant};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
@@ -77,12 +78,19 @@ impl Session {
 impl Asked {
     /// A call by the human, who acts in the client's directory wherever they reside.
     pub fn human_call(&self) -> Result<Call> {
+        self.human_call_in(&self.directory, &self.workspace, None)
+    }
+
+    /// The same somewhere else, or in another mode than the configured one.
+    pub fn human_call_in(&self, directory: &Path, workspace: &Path, mode: Option<Mode>) -> Result<Call> {
         let services = self.services();
         let Seat { participant, channel } = services.store.read(|db| Seat::of(db, &participant::human(db)?.id))?;
-        let channel = Channel { directory: self.directory.clone(), workspace: self.workspace.clone(), ..channel };
+        let channel = Channel { directory: directory.into(), workspace: workspace.into(), ..channel };
         let origin = Arc::new(Origin { cause: None, env: self.env.clone(), attended: true, ..Origin::default() });
-        let mut call = Call::new(services, Seat { participant, channel }, &origin, &self.config()?, None, &self.abort);
-        call.actor.call = kioku_protocol::TurnId::random().to_string();
+        let config = services.config(workspace)?;
+        let mut call = Call::new(services, Seat { participant, channel }, &origin, &config, mode, &self.abort);
+        let turn = TurnId::random();
+        (call.actor.call, call.actor.turn) = (turn.to_string(), Some(turn));
         Ok(call)
     }
 }

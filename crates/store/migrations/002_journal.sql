@@ -17,6 +17,11 @@ CREATE TABLE operations (
     repeat_key TEXT,                        -- a later call with this key gets the saved result
     intent TEXT NOT NULL,
     receipt TEXT,
+    mark TEXT,                              -- a command's place among the snapshots
+    head TEXT,                              -- git's HEAD before a command
+    changed INTEGER NOT NULL DEFAULT 0,     -- whether it may have changed a file
+    copies TEXT,                            -- where the former contents are: 'backup' or 'snapshot'
+    undone INTEGER NOT NULL DEFAULT 0,
     started_at INTEGER NOT NULL,
     ended_at INTEGER
 );
@@ -24,6 +29,7 @@ CREATE INDEX operations_by_workspace ON operations (workspace);
 CREATE INDEX operations_by_parent ON operations (parent) WHERE parent IS NOT NULL;
 CREATE INDEX operations_by_repeat_key ON operations (repeat_key) WHERE repeat_key IS NOT NULL;
 CREATE INDEX evaluations ON operations (participant) WHERE kind IN ('lisp_eval', 'lisp_resume');
+CREATE INDEX changing_operations ON operations (workspace, turn) WHERE changed;
 CREATE INDEX open_operations ON operations (workspace, state) WHERE state IN ('RUNNING', 'UNKNOWN');
 
 CREATE TABLE changes (
@@ -42,6 +48,10 @@ CREATE TABLE outputs (
     body TEXT NOT NULL,
     PRIMARY KEY (op, section)
 );
+
+-- One row. The saved output of operations up to this `seq` is gone.
+CREATE TABLE journal_state (expired_through INTEGER NOT NULL);
+INSERT INTO journal_state VALUES (0);
 
 -- The contents that each agent last saw, so that it does not overwrite what it has not seen.
 CREATE TABLE seen_files (

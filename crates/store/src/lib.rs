@@ -37,7 +37,8 @@ impl Store {
         let mut connection = Connection::open(&path)?;
         migrate::refuse_newer(&connection, &path, migrate::MIGRATIONS)?;
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+            "PRAGMA auto_vacuum = INCREMENTAL;
+             PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
              PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY;",
         )?;
         connection.set_prepared_statement_cache_capacity(64);
@@ -75,6 +76,14 @@ impl Store {
         self.0.log.sync_data().map_err(|cause| Error::io("write the store to the disk", cause))
     }
 
+    /// Gives the pages of deleted rows back to the file system.
+    pub fn shrink(&self) -> Result<()> {
+        self.read(|db| {
+            db.all("PRAGMA incremental_vacuum", [], |_| Ok(()))?;
+            db.all("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())).map(drop)
+        })
+    }
+
     /// Runs SQLite's integrity check on a connection of its own, since it reads every page.
     pub fn check(&self) -> Result<()> {
         let verdict: String =
@@ -85,6 +94,12 @@ impl Store {
         Err(Error::new(Code::Store, format!("{} is damaged: {verdict}", self.path().display()))
             .hint("Stop the server and put back a copy from the backups folder beside it."))
     }
+}
+
+/// The size of the store, less the pages that are free for reuse.
+pub fn used_bytes(db: &Connection) -> Result<u64> {
+    let pragma = |sql| db.value::<i64>(sql, []);
+    Ok(((pragma("PRAGMA page_count")? - pragma("PRAGMA freelist_count")?) * pragma("PRAGMA page_size")?) as u64)
 }
 
 fn create_private(path: &Path) -> Result<()> {

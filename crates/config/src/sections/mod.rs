@@ -1,6 +1,7 @@
 //! The keys, one file for each family. `deny_unknown_fields` on a struct gives its errors a line and a spelling.
 
 mod authority;
+mod journal;
 mod lisp;
 mod memory;
 mod providers;
@@ -8,6 +9,7 @@ mod server;
 mod values;
 
 pub use authority::{Approval, Backend, Sandbox};
+pub use journal::Journal;
 pub use lisp::{Lisp, Route};
 pub use memory::Memory;
 pub use providers::{Api, Effort, Provider};

@@ -2,9 +2,12 @@
 
 pub mod doctor;
 pub mod exec;
+pub mod gc;
 pub mod journal;
 pub mod lisp;
 pub mod questions;
+pub mod recovery;
 pub mod server;
 pub mod status;
 pub mod trust;
+pub mod undo;

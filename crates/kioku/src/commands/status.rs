@@ -1,5 +1,6 @@
 use clap::Args;
 use kioku_protocol::Result;
+use kioku_protocol::journal::Operation;
 use kioku_protocol::server::{self, GetStatus};
 use kioku_protocol::world::AgentStatus;
 use serde_json::Value;
@@ -62,12 +63,12 @@ fn worker(worker: &Value) -> String {
 }
 
 fn unresolved(status: &server::Status) -> String {
-    let listed = status.unresolved.iter().map(|operation| {
-        format!(
-            "{0}  {1}\n  Check what it did, then: kioku abandon {0} --note \"what you found\"\n",
-            operation.op, operation.summary
-        )
-    });
+    let listed = status.unresolved.iter().map(how_to_abandon);
     let more = status.unresolved_total - status.unresolved.len();
     listed.chain((more > 0).then(|| format!("and {more} more"))).collect()
+}
+
+pub fn how_to_abandon(Operation { op, summary, command, .. }: &Operation) -> String {
+    let what = command.as_ref().unwrap_or(summary);
+    format!("{op}  {what}\n  Check what it did, then: kioku abandon {op} --note \"what you found\"\n")
 }

@@ -10,7 +10,8 @@ use crate::output::{FIELD_BUDGET, ends};
 use crate::{Call, Via};
 
 /// Kept in the journal, and of no use to a model.
-const FOR_THE_RECORD: [&str; 3] = ["output_bytes", "output_digest", "sandbox"];
+const FOR_THE_RECORD: [&str; 8] =
+    ["output_bytes", "output_digest", "sandbox", "background", "overlapped", "not_kept", "not_kept_total", "no_undo"];
 
 /// What programs print when the sandbox has stopped them.
 const DENIALS: [&str; 6] = [

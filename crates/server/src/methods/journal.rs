@@ -1,6 +1,6 @@
 //! Reading the journal, and answering its questions.
 
-use kioku_journal::query;
+use kioku_journal::{blocking, query};
 use kioku_protocol::Result;
 use kioku_protocol::journal::{AnswerQuestion, Log, Operation, OperationDetail, Question, Show};
 
@@ -21,7 +21,10 @@ impl Handle for Log {
 
 impl Handle for Show {
     async fn handle(self, asked: &Asked) -> Result<OperationDetail> {
-        asked.services().store.read(|db| query::detail(db, &query::resolve(db, &self.op)?))
+        let (services, config) = (asked.services().clone(), asked.config().unwrap_or_default());
+        let op = services.store.read(|db| query::resolve(db, &self.op))?;
+        let (limits, redactor) = (kioku_ops::limits(&services.home, &config), kioku_ops::redactor(&config, &asked.env));
+        blocking(move || services.journal.detail(&op, &limits, &redactor)).await?
     }
 }
 

@@ -3,8 +3,10 @@
 mod doctor;
 mod journal;
 mod lisp;
+mod recovery;
 mod server;
 mod turn;
+mod undo;
 
 use std::sync::LazyLock;
 
@@ -16,10 +18,15 @@ use serde_json::Value;
 use crate::session::Asked;
 
 static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
-    [server::routes(), doctor::routes(), turn::routes(), journal::routes(), lisp::routes()]
-        .into_iter()
-        .flatten()
-        .collect()
+    let mut routes = Vec::new();
+    routes.extend(doctor::routes());
+    routes.extend(journal::routes());
+    routes.extend(lisp::routes());
+    routes.extend(recovery::routes());
+    routes.extend(server::routes());
+    routes.extend(turn::routes());
+    routes.extend(undo::routes());
+    routes
 });
 
 /// The server's side of a [`Method`].

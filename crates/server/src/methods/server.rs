@@ -68,7 +68,15 @@ impl Handle for GetStatus {
             waiting,
             unresolved,
             unresolved_total,
-            notices: asked.config().map_or_else(|error| vec![error.to_string()], |config| config.notices.clone()),
+            notices: notices(asked).unwrap_or_else(|error| vec![error.to_string()]),
         })
     }
+}
+
+fn notices(asked: &Asked) -> Result<Vec<String>> {
+    let (services, config) = (asked.services(), asked.config()?);
+    let mut notices = config.notices.clone();
+    notices.extend(services.journal.space_warnings(&kioku_ops::limits(&services.home, &config))?);
+    notices.extend(services.journal.snapshots.notice(&asked.workspace));
+    Ok(notices)
 }

@@ -45,7 +45,11 @@ impl Handle for Exec {
             tracing::warn!("the worker of @{} was not freed: {error}", agent.handle);
         }
         services.store.sync().await?;
-        Ok(Executed { end: outcome(&origin, &agent.id), channel: channel.name, agent: agent.handle })
+        let mut end = outcome(&origin, &agent.id);
+        if let (None, Err(error)) = (&end.error, services.journal.require_resolved(&channel.workspace)) {
+            end = TurnEnd { text: end.text, usage: end.usage, steps: end.steps, ..TurnEnd::stopped_by(error) };
+        }
+        Ok(Executed { end, channel: channel.name, agent: agent.handle })
     }
 }
 
@@ -109,12 +113,13 @@ impl Handle for CallTool {
     }
 }
 
-/// Runs an operation, and cancels it if the client goes.
+/// Runs an operation, and cancels it if the client goes or `kioku cancel` is run.
 pub(super) async fn run_while_connected(name: &str, arguments: Value, call: &Call, asked: &Asked) -> Result<Value> {
     let mut running = std::pin::pin!(table::run(name, arguments, call));
+    let cancelled = asked.server.cancels.lock().entry(call.actor.workspace.clone()).or_default().clone();
     let output = tokio::select! {
         output = &mut running => output,
-        () = asked.closed.cancelled() => {
+        _ = cancelled.run_until_cancelled(asked.closed.cancelled()) => {
             asked.abort.cancel();
             running.await
         }

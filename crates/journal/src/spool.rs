@@ -1,0 +1,65 @@
+//! A running command's output in a file, so that a crash leaves what it had printed so far.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use kioku_protocol::OpId;
+
+use crate::Redactor;
+
+/// Past this, only the latest piece of output follows what is there.
+const HEAD_BYTES: u64 = 1 << 20;
+const TAIL_BYTES: usize = 4 << 10;
+const GAP: &str = "\n[some output was not saved]\n";
+
+/// Deletes its file when dropped. Nothing here may fail a command, so errors only end the spooling.
+pub struct Spool {
+    path: PathBuf,
+    redactor: Arc<Redactor>,
+    file: Option<File>,
+    length: u64,
+}
+
+impl Spool {
+    pub fn new(folder: &Path, op: &OpId, redactor: Arc<Redactor>) -> Self {
+        Self { path: folder.join(op.as_str()), redactor, file: None, length: 0 }
+    }
+
+    pub fn push(&mut self, chunk: &[u8]) {
+        if self.file.is_none() {
+            self.file = self.create().ok();
+        }
+        let Some(file) = &self.file else { return };
+        let clean = |bytes| self.redactor.without_secrets(String::from_utf8_lossy(bytes));
+        if self.length < HEAD_BYTES {
+            let text = clean(chunk);
+            file.write_all_at(text.as_bytes(), self.length).ok();
+            self.length += text.len() as u64;
+        } else {
+            let text = [GAP, &clean(&chunk[chunk.len().saturating_sub(TAIL_BYTES)..])].concat();
+            file.write_all_at(text.as_bytes(), self.length)
+                .and_then(|()| file.set_len(self.length + text.len() as u64))
+                .ok();
+        }
+    }
+
+    fn create(&self) -> std::io::Result<File> {
+        self.path.parent().map_or(Ok(()), |folder| DirBuilder::new().recursive(true).mode(0o700).create(folder))?;
+        OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&self.path)
+    }
+
+    /// What a command of the last server had printed.
+    pub fn left_by(folder: &Path, op: &OpId) -> String {
+        String::from_utf8_lossy(&fs::read(folder.join(op.as_str())).unwrap_or_default()).into_owned()
+    }
+}
+
+impl Drop for Spool {
+    fn drop(&mut self) {
+        if self.file.is_some() {
+            fs::remove_file(&self.path).ok();
+        }
+    }
+}

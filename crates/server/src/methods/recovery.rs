@@ -1,0 +1,74 @@
+//! Stopping what runs in a workspace, and getting it going again. None of this needs a model.
+
+use futures_util::future::{join, join_all};
+use kioku_journal::query;
+use kioku_protocol::Result;
+use kioku_protocol::journal::Operation;
+use kioku_protocol::undo::{Abandon, Cancel, Recover, Recovered, Stopped};
+use kioku_world::participant;
+
+use super::{Handle, Route, route};
+use crate::session::Asked;
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![route::<Cancel>(), route::<Recover>(), route::<Abandon>()]
+}
+
+impl Handle for Cancel {
+    async fn handle(self, asked: &Asked) -> Result<Stopped> {
+        let (services, workspace) = (asked.services(), &asked.workspace);
+        asked.server.cancels.lock().remove(workspace).inspect(|calls| calls.cancel());
+        let here = services.store.read(|db| participant::agents_in(db, workspace))?;
+        let ids: Vec<_> = here.iter().map(|agent| agent.id.clone()).collect();
+        let mut jobs = Vec::new();
+        let mut stop_jobs = || {
+            let running = services.jobs.running(|job| job.workspace == *workspace);
+            jobs.extend(running.iter().map(|job| job.listing.op.clone()));
+            join_all(running.into_iter().map(|job| async move { job.stop().await }))
+        };
+        let (stopped, _) = join(asked.server.agents.interrupt(&ids), stop_jobs()).await;
+        // Again, for one that an agent started just before it stopped.
+        stop_jobs().await;
+        join_all(worker_keys(asked)?.iter().map(|(key, _)| services.lisp.abort_pause(key))).await;
+        let ended = services.supervisor.end_where(|job| job.workspace() == workspace).await;
+        let stopped = stopped?;
+        services.store.sync().await?;
+        let agents = here.into_iter().filter(|agent| stopped.contains(&agent.id)).map(|agent| agent.handle).collect();
+        Ok(Stopped { agents, jobs, confirmed: ended == kioku_sandbox::Ended::Confirmed })
+    }
+}
+
+impl Handle for Recover {
+    async fn handle(self, asked: &Asked) -> Result<Recovered> {
+        let services = asked.services();
+        let mut workers = Vec::new();
+        for (key, handle) in worker_keys(asked)? {
+            workers.extend(services.lisp.recover(&key).await.then_some(handle));
+        }
+        asked.server.agents.resume_waiting();
+        Ok(Recovered {
+            workers,
+            unresolved: services.store.read(|db| query::unresolved(db, &asked.workspace, u32::MAX))?,
+        })
+    }
+}
+
+/// The workers that have been used in the client's workspace, with their owners' handles.
+fn worker_keys(asked: &Asked) -> Result<Vec<(String, String)>> {
+    let services = asked.services();
+    let owners = services
+        .store
+        .read(|db| Ok([participant::agents_in(db, &asked.workspace)?, vec![participant::human(db)?]].concat()))?;
+    let used = services.lisp.status();
+    let keys = owners.into_iter().map(|owner| (kioku_ops::worker_key(&owner, &asked.workspace), owner.handle));
+    Ok(keys.filter(|(key, _)| used.iter().any(|worker| worker.key == *key)).collect())
+}
+
+impl Handle for Abandon {
+    async fn handle(self, asked: &Asked) -> Result<Operation> {
+        let services = asked.services();
+        let operation = services.journal.abandon(&self.op, &self.note)?;
+        services.store.sync().await?;
+        Ok(operation)
+    }
+}
