@@ -77,6 +77,7 @@ impl TestHome {
         // Shared, so that the Lisp image is built once.
         .with_env("KIOKU_CACHE_DIR", target_tmp().join("cache"))
         .with_config("[memory]\nreview = false")
+        .with_config(&std::env::var("KIOKU_TEST_SBCL").map(|sbcl| format!("lisp.sbcl = {sbcl:?}")).unwrap_or_default())
     }
 
     pub fn with_file(self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Self {

@@ -18,7 +18,7 @@ pub struct Lisp {
     #[serde(deserialize_with = "values::at_least::<1, _, _>")]
     pub idle_timeout_s: Option<u64>,
     /// Each worker's heap.
-    #[serde(deserialize_with = "values::at_least::<128, _, _>")]
+    #[serde(deserialize_with = "values::between::<128, 65536, _, _>")]
     pub heap_mb: u64,
 }
 

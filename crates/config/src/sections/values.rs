@@ -46,10 +46,18 @@ where
     D: Deserializer<'de>,
     T: Whole,
 {
+    between::<MIN, { u32::MAX }, D, T>(input)
+}
+
+pub fn between<'de, const MIN: u32, const MAX: u32, D, T>(input: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Whole,
+{
     let number = u64::deserialize(input)?;
     match u32::try_from(number) {
-        Ok(number) if number >= MIN => Ok(T::of(number)),
-        _ => Err(D::Error::custom(format!("must be from {MIN} to {}, not {number}", u32::MAX))),
+        Ok(number) if (MIN..=MAX).contains(&number) => Ok(T::of(number)),
+        _ => Err(D::Error::custom(format!("must be from {MIN} to {MAX}, not {number}"))),
     }
 }
 

@@ -82,6 +82,7 @@ fn a_mistake_is_reported_with_its_line_and_a_way_on() {
         ("\nmode = 'Protectd'", &[":2: `mode` cannot be \"Protectd\"", "`protected`?"]),
         ("mode = 3", &[":1: `mode`", "a word in quotes"]),
         ("[lisp]\nmax_workers = 0", &[":2: `lisp.max_workers`", "from 1 to"]),
+        ("[lisp]\nheap_mb = 65537", &[":2: `lisp.heap_mb`", "from 128 to 65536"]),
         ("[lisp]\nmax_workers = '8'", &[":2:", "a whole number"]),
         ("[server]\nidle_exit_s = 9223372036854775807", &[":2:", "to 4294967295"]),
         ("[sandbox]\nwrite = ['../x']", &[":2:", "must start with / or ~/"]),

@@ -38,6 +38,9 @@ fn a_command_gets_its_words_input_and_variables_and_keeps_its_streams_apart() {
         "(NIL 3 137)"
     );
 
+    let changed = eval(&home, r#"(shell "echo x > made")"#);
+    assert_eq!((&changed["value"]["changed"], &changed["changes"][0]["path"]), (&json!(["made"]), &json!("made")));
+
     assert_eq!(value(&home, r#"(run-output (list "printf" "%s|" "$(x) 'y'" 2))"#), "$(x) 'y'|2|");
     assert_eq!(value(&home, r#"(shell-output (format nil "printf %s ~a" (shell-quote "$(x) 'y'")))"#), "$(x) 'y'");
     assert_eq!(value(&home, r#"(run-lines "sort" "-r" :input #("a" "b"))"#), r#"("b" "a")"#);
@@ -135,6 +138,8 @@ fn files_are_read_whole_found_and_changed() {
 
     value(&home, r#"(edit-file "src/a.txt" "two" "2") (append-file "src/a.txt" '("3")) (remove-file "out/c.txt")"#);
     assert_eq!(home.read("src/a.txt"), "\u{feff}one\r\n2\r\n3\r\n");
+    value(&home, r#"(append-file "new" "a") (append-file "new" "b") (append-file "new" '("c"))"#);
+    assert_eq!(home.read("new"), "ab\nc\n");
     let facts = r#"(vector (file-exists-p "out/c.txt") (file-exists-p "src") (file-size "src/a.txt"))"#;
     assert_eq!(value(&home, facts), json!([false, true, 14]));
     assert_fails(&home, r#"(read-file "src/a.tx")"#, "Similar names: src/a.txt");

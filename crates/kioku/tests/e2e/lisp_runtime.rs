@@ -288,3 +288,43 @@ fn definitions_outlive_the_server() {
     assert_eq!((&result["value"], &result["generation"]), (&json!(7), &json!(2)));
     assert_has(&result["notices"], "ended with the server");
 }
+
+#[test]
+fn after_three_crashes_a_worker_waits_for_recover_and_its_definitions_come_back() {
+    let agents = Agents::new();
+    let crashes = (0..3).map(|_| calls("lisp_eval", json!({ "code": "(defun kept () 7) (sb-ext:exit :abort t)" })));
+    agents.model.extend(crashes);
+    let refused = agents.eval("1");
+    assert_eq!(refused["error"]["code"], "LISP_UNAVAILABLE");
+    assert_has(&refused["error"]["hint"], "kioku recover");
+    let worker = agents.home.kioku(["status", "--json"]).success().json()["workers"][0].clone();
+    assert_eq!(worker["state"], "halted");
+    assert_eq!(lisp(&agents.home, "(defvar *mine* 1) *mine*")["value"], 1);
+
+    let recovered = agents.home.kioku(["recover", "--json"]).success().json();
+    assert_eq!(recovered["workers"], json!([agents.home.kioku(["log", "--json"]).json()[1]["agent"]]));
+    let result = agents.eval("(restore-definitions) (kept)");
+    assert_eq!((&result["value"], &result["generation"]), (&json!(7), &json!(4)));
+    assert_has(&result["notices"], "crashed");
+    assert_eq!(lisp(&agents.home, "*mine*")["value"], 1);
+}
+
+#[test]
+fn cancel_ends_an_evaluation_or_a_pause_and_keeps_the_heap() {
+    let agents = Agents::new();
+    let running = agents.home.spawn(["lisp", "(defvar *kept* 1) (write-line \"begun\") (loop (sleep 1))"]);
+    running.wait_for_stdout("begun");
+    let paused = agents.call("lisp_eval", json!({ "code": "(defvar *kept* 2) (break)", "pause_on_error": true }));
+    agents.home.kioku(["cancel"]).success();
+
+    running.wait().status(130);
+    let resumed = agents.call("lisp_resume", json!({ "op": paused["op"], "restart": "continue" }));
+    assert_has(&resumed["error"]["message"], "is not paused");
+    assert_eq!([&lisp(&agents.home, "*kept*")["value"], &agents.eval("*kept*")["value"]], [1, 2]);
+}
+
+#[test]
+fn the_largest_heap_that_may_be_configured_works() {
+    let home = TestHome::without_model().with_config("lisp.heap_mb = 65536");
+    assert_eq!(lisp(&home, "(sb-ext:gc :full t) (+ 1 2)")["value"], 3);
+}

@@ -52,8 +52,17 @@ endings. Returns PATH. Signals HOST-ERROR if it is refused, or has changed since
   (write-file path (join-lines lines)))
 
 (defun append-file (path content)
-  "Add CONTENT, a string or a sequence of lines, to the end of PATH, which is created if need be. Returns PATH."
-  (write-file path (concatenate 'string (if (file-exists-p path) (read-file path) "") (as-content content))))
+  "Add CONTENT, a string or a sequence of lines, to the end of PATH, which is created if need be. Lines start on a
+line of their own, and end as the file's do. Returns PATH."
+  (let* ((old (if (file-exists-p path) (read-file path) ""))
+         (new (as-content content))
+         (lf (string #\Newline))
+         (crlf (format nil "~c~%" #\Return)))
+    (unless (or (stringp content) (equal new "") (equal old "") (ends-with-p lf old))
+      (setf new (concatenate 'string lf new)))
+    (when (eql (search crlf old :from-end t) (1- (or (position #\Newline old :from-end t) 0)))
+      (setf new (replace-all (replace-all new crlf lf) lf crlf)))
+    (write-file path (concatenate 'string old new))))
 
 (defun edit-file (path old new &key all)
   "Replace the literal text OLD by NEW in PATH now. Returns PATH.

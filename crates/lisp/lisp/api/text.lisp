@@ -100,13 +100,22 @@ Without one, return its words."
   "Return STRING with each occurrence of the literal text OLD replaced by NEW."
   (join (split-string string (string old)) (string new)))
 
+(defun without-grouping (text thousands decimal)
+  "Return TEXT without its THOUSANDS marks. If they do not group its whole part, as in 1,5, they stay."
+  (let* ((end (or (position decimal text) (length text)))
+         (sizes (mapcar #'length (rest (split-string (subseq text 0 end) thousands)))))
+    ;; India groups by two before the last three digits.
+    (if (and (equal (last sizes) '(3)) (subsetp sizes '(2 3)))
+        (remove thousands text :end end)
+        text)))
+
 (defun parse-number (string &key (decimal #\.) thousands)
   "Return the integer or double float that STRING spells. For \"1.234,5\" give :DECIMAL #\\, and :THOUSANDS #\\. too.
 Never guesses: signals an error for anything else."
   (when (realp string)
     (return-from parse-number string))
   (check-type string string)
-  (let* ((text (if thousands (remove (character thousands) (trim string)) (trim string)))
+  (let* ((text (if thousands (without-grouping (trim string) (character thousands) (character decimal)) (trim string)))
          (sign (and (plusp (length text)) (find (char text 0) "+-−")))
          (digits (substitute #\. (character decimal) (subseq text (if sign 1 0))))
          (number (and (or (char= (character decimal) #\.) (not (find #\. text)))

@@ -17,6 +17,10 @@
   (is (parse-number "1.234,5" :decimal #\, :thousands ".") 1234.5d0)
   (dolist (text '("1,234" "" "--1" "1/2" "true" "#.(quit)"))
     (signals error (parse-number text) "is not a number"))
+  (is (mapcar (lambda (text) (parse-number text :thousands #\,)) '("12" "-1,234,567" "12,34,567.5")) '(12 -1234567 1234567.5d0))
+  (dolist (text '("1,5" "1,2345" "1.234,567"))
+    (signals error (parse-number text :thousands #\,) "is not a number"))
+  (signals error (parse-number "1.5" :decimal #\, :thousands #\.) "is not a number")
   (signals error (parse-number "1.234" :decimal #\,) ":THOUSANDS"))
 
 (deftest items-are-grouped-and-counted

@@ -100,7 +100,9 @@ impl Bare {
         let (runtime, env) = (Runtime::new().unwrap(), environment(home));
         let supervisor = Supervisor::new(Options { receipts_dir: new_folder(home), backend: BackendChoice::Auto });
         let pool = Pool::new(supervisor.clone(), Home::locate(&env).unwrap().cache_dir.join("lisp"), new_folder(home));
-        let image = runtime.block_on(pool.check(&Settings::new(&env))).unwrap();
+        let mut settings = Settings::new(&env);
+        settings.sbcl = std::env::var_os("KIOKU_TEST_SBCL").map_or(settings.sbcl, Into::into);
+        let image = runtime.block_on(pool.check(&settings)).unwrap();
         Self { runtime, supervisor, image }
     }
 
