@@ -22,11 +22,11 @@ def lisp_string(text: str) -> str:
 
 
 def solving_calls(request: Json) -> list[tuple[str, Json]]:
-    """Writes the reference solution of the task that was asked, through Lisp if it has no other way."""
+    """Writes the reference solution of the task that was asked, through Lisp where there is no shell."""
     asked = json.dumps(request["messages"])
     task = next(task for task in map(load_task, task_names()) if json.dumps(task.prompt)[1:-1] in asked)
     files = task.solution.items()
-    if any(tool["function"]["name"] == "write" for tool in request["tools"]):
+    if any(tool["function"]["name"] == "exec" for tool in request["tools"]):
         return [("write", {"path": path, "content": text}) for path, text in files]
     forms = (f"(kioku.tools:write :path {lisp_string(path)} :content {lisp_string(text)})" for path, text in files)
     return [("lisp_eval", {"code": "\n".join(forms)})]

@@ -12,7 +12,7 @@ fn compile(schema: &Value) -> Result<(boon::Schemas, boon::SchemaIndex)> {
     compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
     let invalid = |cause: boon::CompileError| {
         Error::new(Code::Usage, format!("the output schema is not valid: {}", one_line(&format!("{cause:#}"), 400)))
-            .hint("Give a JSON Schema that refers to no other file.")
+            .hint("Mend the file: it must be a JSON Schema, with no `$ref` to another file.")
     };
     compiler.add_resource(LOCATION, schema.clone()).map_err(invalid)?;
     let index = compiler.compile(LOCATION, &mut schemas).map_err(invalid)?;

@@ -12,5 +12,8 @@ pub fn hint(wrong: &str, valid: &[&str], kind: &str) -> String {
 fn nearest<'a>(wrong: &str, valid: &[&'a str]) -> Option<&'a str> {
     let wrong: String = wrong.to_lowercase().chars().take(64).collect();
     let scored = valid.iter().map(|name| (strsim::normalized_damerau_levenshtein(&wrong, name), *name));
-    scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    // Of two as near, swapped letters are the likelier slip: `modle` is `model`, not `mode`.
+    let same_length = |name: &str| name.len() == wrong.len();
+    let near = scored.filter(|(score, _)| *score >= 0.5);
+    near.max_by(|a, b| a.0.total_cmp(&b.0).then(same_length(a.1).cmp(&same_length(b.1)))).map(|(_, name)| name)
 }

@@ -74,6 +74,7 @@ fn files_saved_on_windows_read_like_a_clean_one() {
 fn a_mistake_is_reported_with_its_line_and_a_way_on() {
     let cases: &[(&str, &[&str])] = &[
         ("\nmdoel = 'a/b'", &["config.toml:2: unknown key `mdoel`", "Did you mean `model`?"]),
+        ("modle = 'a/b'", &["Did you mean `model`?"]),
         ("\u{feff}\r\n[lisp]\r\nmax-workers = 1", &[":3: unknown key `lisp.max-workers`", "`max_workers`?"]),
         ("[sandbx]", &[":1:", "`sandbox`?"]),
         ("[memory]\nreveiw = true", &[":2:", "`review`?"]),
