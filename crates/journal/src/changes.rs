@@ -35,12 +35,20 @@ pub fn of(db: &Connection, op: &OpId) -> Result<Vec<Stored>> {
 }
 
 /// For people: with the changes of the operations that it caused, and without the folders that merely hold files.
-pub fn shown(db: &Connection, op: &OpId, workspace: &Path) -> Result<Vec<FileChange>> {
-    let sql = "SELECT c.path, c.before, c.after, c.state FROM operations o JOIN changes c ON c.op = o.id
-               WHERE o.id = ?1 OR o.parent = ?1 ORDER BY o.seq, c.position";
-    let mut changes = db.all(sql, [op], from_row)?;
-    if changes.iter().any(|(change, _)| !is_folder(change)) {
-        changes.retain(|(change, _)| !is_folder(change));
+/// Gives the first `limit`, and their total if there are more.
+pub fn shown(db: &Connection, op: &OpId, workspace: &Path, limit: u32) -> Result<(Vec<FileChange>, Option<usize>)> {
+    let rows = "FROM operations o JOIN changes c ON c.op = o.id WHERE (o.id = ?1 OR o.parent = ?1)
+                AND (?2 OR c.before ->> 'kind' <> ?3 OR c.after ->> 'kind' <> ?3)";
+    let first = format!("SELECT c.path, c.before, c.after, c.state {rows} ORDER BY o.seq, c.position LIMIT ?4");
+    let folder = Name(Kind::Directory);
+    let mut changes = db.all(&first, params![op, false, folder, limit], from_row)?;
+    let only_folders = changes.is_empty();
+    if only_folders {
+        changes = db.all(&first, params![op, true, folder, limit], from_row)?;
+    }
+    let mut total = 0;
+    if changes.len() == limit as usize {
+        total = db.value::<u32>(&format!("SELECT count(*) {rows}"), params![op, only_folders, folder])?;
     }
     let digest = |state: Option<State>| state.map(|state| state.digest.to_string());
     let shown = |(change, state): Stored| FileChange {
@@ -49,7 +57,7 @@ pub fn shown(db: &Connection, op: &OpId, workspace: &Path) -> Result<Vec<FileCha
         before: digest(change.before),
         after: digest(change.after),
     };
-    Ok(changes.into_iter().map(shown).collect())
+    Ok((changes.into_iter().map(shown).collect(), (total > limit).then_some(total as usize)))
 }
 
 pub fn is_folder(change: &Change) -> bool {

@@ -6,7 +6,7 @@ use kioku_protocol::journal::OperationDetail;
 use kioku_protocol::text::head;
 use kioku_protocol::{OpId, Result};
 use kioku_store::{Json, PathColumn, Sql};
-use kioku_workspace::{Blobs, Change, Mark, State, unified_diff};
+use kioku_workspace::{Blobs, Change, Kind, Mark, State, state_diff};
 
 use crate::{IntoError, Journal, Limits, Redactor, changes, query};
 
@@ -46,6 +46,12 @@ impl Journal {
                 output,
             })
         })?;
+        let parts: Vec<OpId> = self
+            .store
+            .read(|db| db.column("SELECT id FROM operations WHERE parent = ? AND changed ORDER BY seq", [op]))?;
+        if !parts.is_empty() {
+            detail.diff = capped(parts.iter().filter_map(|part| Some(self.detail(part, limits, redactor).ok()?.diff)));
+        }
         let sql = "SELECT workspace, mark, copies IS NULL, undone FROM operations WHERE id = ? AND changed";
         let Some((workspace, mark, collected, undone)) = self.store.read(|db| {
             db.first(sql, [op], |row| {
@@ -74,6 +80,9 @@ impl Journal {
 
 /// None where a copy is gone.
 fn diff(blobs: &Blobs, change: &Change, name: &str) -> Option<String> {
-    let contents = |state: Option<State>| state.map(|state| blobs.get(&state.digest)).transpose().ok();
-    Some(unified_diff(contents(change.before)?.as_deref(), contents(change.after)?.as_deref(), name))
+    let contents = |state: Option<State>| match state.filter(|state| state.kind != Kind::Directory) {
+        Some(state) => blobs.get(&state.digest).ok(),
+        None => Some(Vec::new()),
+    };
+    Some(state_diff((change.before, &contents(change.before)?), (change.after, &contents(change.after)?), name))
 }

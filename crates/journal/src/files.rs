@@ -59,8 +59,10 @@ impl Journal {
         let _targets = self.hold_targets(actor, &plans)?;
         let plans: Arc<[Plan]> = plans.into();
         let diff = on_plans(&plans, |plans| detail::capped(plans.iter().map(Plan::diff))).await?;
+        let head = kioku_workspace::head(&actor.workspace);
         let begin = |state| {
             self.begin_with(actor, kind, &summary(&plans), intent, |transaction, op| {
+                transaction.run("UPDATE operations SET head = ? WHERE id = ?", params![head, op])?;
                 record(transaction, op, &plans, &vec![state; plans.len()])
             })
         };

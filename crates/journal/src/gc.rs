@@ -24,12 +24,13 @@ impl Journal {
         })?;
         let sql = "SELECT DISTINCT workspace FROM operations";
         let mut workspaces = self.store.read(|db| db.all(sql, [], |row| Ok(row.get::<_, PathColumn>(0)?.0)))?;
-        workspaces.retain(|workspace| all || !workspace.exists());
+        workspaces.extend(self.snapshots.open_workspaces());
+        workspaces.retain(|workspace| !all && workspace.exists());
         let dropped = &backed_up[..backups_to_drop(&backups, &backed_up, share(limits.backup_bytes))];
         let live = digests(&backed_up[dropped.len()..]);
         let mut collected = Collected {
             backup_bytes: backups.reclaimable(&live),
-            snapshot_bytes: self.snapshots.delete(&workspaces, dry_run)?,
+            snapshot_bytes: self.snapshots.delete_all_but(&workspaces, dry_run)?,
             output_bytes,
             operations: dropped.len() as u64,
             deleted: !dry_run,
@@ -60,7 +61,7 @@ struct BackedUp {
 /// The finished operations that have backups, oldest first. Those of an unsettled one come last and never go.
 fn backed_up(db: &Connection, expired_through: i64) -> Result<Vec<BackedUp>> {
     let sql = "SELECT iif(o.state IN ('RUNNING', 'UNKNOWN'), ?, o.seq) AS place, c.before, c.after
-               FROM operations o JOIN changes c ON c.op = o.id WHERE o.copies = 'backup' ORDER BY place";
+               FROM operations o JOIN changes c ON c.op = o.id WHERE o.changed AND o.copies = 'backup' ORDER BY place";
     let mut operations: Vec<BackedUp> = Vec::new();
     let rows = db.all(sql, [UNSETTLED], |row| {
         let state = |column| changes::state_at(row, column).map(|state| state.map(|state| state.digest));

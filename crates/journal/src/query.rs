@@ -9,15 +9,27 @@ use serde_json::{Map, Value};
 
 use crate::{Receipt, changes};
 
+/// How many files of one operation the log names.
+const MAX_LOGGED_CHANGES: u32 = 1000;
+
 /// Operations with their changes. `condition` follows `WHERE`.
 pub fn select(db: &Connection, condition: &str, values: impl kioku_store::Params) -> Result<Vec<Operation>> {
+    select_up_to(db, condition, values, u32::MAX)
+}
+
+fn select_up_to(
+    db: &Connection,
+    condition: &str,
+    values: impl kioku_store::Params,
+    max_changes: u32,
+) -> Result<Vec<Operation>> {
     let sql = format!(
         "SELECT id, kind, state, summary, handle, channel_name, directory, parent, started_at, ended_at, workspace,
                 intent ->> 'command'
          FROM operations WHERE {condition}"
     );
     let with_changes = |(mut operation, workspace): (Operation, PathBuf)| {
-        operation.changes = changes::shown(db, &operation.op, &workspace)?;
+        (operation.changes, operation.changes_total) = changes::shown(db, &operation.op, &workspace, max_changes)?;
         Ok(operation)
     };
     db.all(&sql, values, from_row)?.into_iter().map(with_changes).collect()
@@ -33,6 +45,7 @@ fn from_row(row: &Row<'_>) -> Mapped<(Operation, PathBuf)> {
         agent: row.get(4)?,
         channel: row.get(5)?,
         changes: Vec::new(),
+        changes_total: None,
         directory: row.get::<_, PathColumn>(6)?.0,
         parent: row.get(7)?,
         started_at: row.get(8)?,
@@ -43,7 +56,12 @@ fn from_row(row: &Row<'_>) -> Mapped<(Operation, PathBuf)> {
 
 /// Newest first.
 pub fn log(db: &Connection, workspace: &Path, limit: u32) -> Result<Vec<Operation>> {
-    select(db, "workspace = ? ORDER BY seq DESC LIMIT ?", params![PathColumn(workspace), limit])
+    select_up_to(
+        db,
+        "workspace = ? ORDER BY seq DESC LIMIT ?",
+        params![PathColumn(workspace), limit],
+        MAX_LOGGED_CHANGES,
+    )
 }
 
 /// The oldest operations whose outcome is unknown. The repeated test lets SQLite use its small index.

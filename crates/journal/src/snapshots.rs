@@ -1,6 +1,6 @@
 //! The snapshots around commands: one tracker for each workspace in use.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -68,20 +68,23 @@ impl Snapshots {
         self.folder.join(&Digest::of(workspace.as_os_str().as_encoded_bytes()).to_string()[..24])
     }
 
-    /// Deletes the snapshots of those workspaces that no command is using. Returns their size.
-    pub(crate) fn delete(&self, unwanted: &[PathBuf], dry_run: bool) -> Result<u64> {
+    pub(crate) fn open_workspaces(&self) -> Vec<PathBuf> {
+        self.trackers.lock().iter().map(|(root, ..)| root.clone()).collect()
+    }
+
+    /// Deletes the snapshots of all other workspaces, unless a command is using them. Returns their size.
+    pub(crate) fn delete_all_but(&self, wanted: &[PathBuf], dry_run: bool) -> Result<u64> {
         let mut trackers = self.trackers.lock();
+        let in_use = trackers.iter().filter(|(.., tracker)| Arc::strong_count(tracker) > 1).map(|(root, ..)| root);
+        let kept: HashSet<_> = in_use.chain(wanted).map(|workspace| self.folder_of(workspace)).collect();
+        if !dry_run {
+            trackers.retain(|(root, ..)| kept.contains(&self.folder_of(root)));
+        }
+        let folders = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut freed = 0;
-        for workspace in unwanted {
-            let folder = self.folder_of(workspace);
-            if !folder.exists()
-                || trackers.iter().any(|(root, _, tracker)| root == workspace && Arc::strong_count(tracker) > 1)
-            {
-                continue;
-            }
+        for folder in folders.filter(|folder| folder.is_dir() && !kept.contains(folder)) {
             freed += folder_size(&folder);
             if !dry_run {
-                trackers.retain(|(root, ..)| root != workspace);
                 fs::remove_dir_all(&folder)
                     .map_err(|cause| Error::io(format!("delete {}", folder.display()), cause))?;
             }

@@ -22,15 +22,21 @@ const LONG_COMMAND_MS: i64 = 10_000;
 /// How many obstacles a refusal spells out.
 const MAX_EXPLAINED: usize = 10;
 
+/// How many operations a plan's description names.
+const MAX_DESCRIBED: usize = 5;
+
 /// The operations to take back, oldest first. They share one workspace.
 pub struct Selection {
     pub workspace: PathBuf,
     operations: Vec<Selected>,
+    /// The commands that still run there.
+    running: Vec<String>,
 }
 
 struct Selected {
     op: OpId,
     summary: String,
+    handle: String,
     state: OpState,
     is_command: bool,
     head: Option<String>,
@@ -48,13 +54,14 @@ impl Selection {
             }
         };
         let sql = "SELECT DISTINCT o.id, o.workspace, o.summary, o.seq, o.state, o.copies IS 'snapshot', o.head,
-                          coalesce(o.ended_at, ?2) - o.started_at, coalesce(o.receipt, '{}')
+                          coalesce(o.ended_at, ?2) - o.started_at, coalesce(o.receipt, '{}'), o.handle
                    FROM json_each(?1) JOIN operations o ON o.id = value OR o.parent = value
-                   WHERE o.changed OR o.state = 'RUNNING' ORDER BY o.seq";
+                   WHERE o.changed OR o.state = 'RUNNING' OR o.receipt -> 'not_kept' IS NOT NULL ORDER BY o.seq";
         let rows = db.all(sql, params![Json(&ids), now()], |row| {
             let selected = Selected {
                 op: row.get(0)?,
                 summary: one_line(&row.get::<_, String>(2)?, 60),
+                handle: row.get(9)?,
                 state: row.get::<_, Name<_>>(4)?.0,
                 is_command: row.get(5)?,
                 head: row.get(6)?,
@@ -78,8 +85,12 @@ impl Selection {
                 stored.filter(|(_, state)| *state != ChangeState::NotApplied).map(|(change, _)| change).collect();
         }
         match Vec::from_iter(workspaces).as_slice() {
-            [workspace] => Ok(Self { workspace: workspace.clone(), operations }),
-            [] => Err(Error::new(Code::NotFound, "there is nothing to undo: that changed no file that kioku keeps")
+            [workspace] => {
+                let sql = "SELECT summary FROM operations
+                           WHERE state IN ('RUNNING', 'UNKNOWN') AND workspace = ? AND state = 'RUNNING' AND mark IS NOT NULL";
+                Ok(Self { workspace: workspace.clone(), operations, running: db.column(sql, [PathColumn(workspace)])? })
+            }
+            [] => Err(Error::new(Code::NotFound, "there is nothing to undo: that changed no file")
                 .hint("`kioku log` shows which operations changed files.")),
             _ => Err(Error::new(Code::Usage, "those operations are from different workspaces")
                 .hint("Undo them one at a time.")),
@@ -93,6 +104,18 @@ impl Selection {
                        UNION SELECT value FROM chain JOIN operations o USING (id), json_each(o.intent, '$.undoes'))
                    SELECT DISTINCT participant FROM chain JOIN operations USING (id)";
         db.column(sql, [Json(self.operations.iter().map(|selected| &selected.op).collect::<Vec<_>>())])
+    }
+
+    fn description(&self) -> String {
+        let handles: BTreeSet<_> = self.operations.iter().map(|selected| format!("@{}", selected.handle)).collect();
+        let first = self.operations.iter().take(MAX_DESCRIBED).map(|selected| format!("`{}`", selected.summary));
+        format!(
+            "{} by {}: {}{}",
+            count(self.operations.len(), "operation"),
+            Vec::from_iter(handles).join(", "),
+            Vec::from_iter(first).join(", "),
+            if self.operations.len() > MAX_DESCRIBED { " and more" } else { "" },
+        )
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -111,16 +134,18 @@ impl Selection {
                     "`{summary}` {occasion}. A change that someone else made meanwhile cannot be told from its own."
                 )
             }));
-            warnings.extend(receipt.get("no_undo").and_then(Value::as_str).map(|why| format!("`{summary}`: {why}")));
+            warnings.extend(receipt.get("no_undo").and_then(Value::as_str).map(String::from));
             warnings.extend(
                 receipt.get("not_kept_total").map(|total| {
                     format!("`{summary}` changed {total} paths that were not kept; only some are listed.")
                 }),
             );
         }
-        if let Some(then) = self.operations.first().and_then(|first| first.head.as_ref())
-            && kioku_workspace::head(&self.workspace).as_ref() != Some(then)
-        {
+        warnings.extend(self.running.iter().map(|summary| {
+            format!("`{}` is still running here, and what it changes is not taken back.", one_line(summary, 60))
+        }));
+        let head = kioku_workspace::head(&self.workspace);
+        if self.operations.iter().any(|selected| selected.head.is_some() && selected.head != head) {
             warnings.push(
                 "HEAD has moved since. Undo restores files only; commits, branches and the index stay as they are."
                     .into(),
@@ -138,9 +163,12 @@ impl Selection {
     }
 }
 
+/// With the turn's commands that changed only build output, so that the undo can name that.
 fn last_turn(db: &Connection, workspace: &Path) -> Result<Vec<OpId>> {
-    let sql = "SELECT id FROM operations WHERE workspace = ?1 AND changed AND NOT undone AND turn = (
-                   SELECT turn FROM operations WHERE workspace = ?1 AND changed AND NOT undone AND turn IS NOT NULL
+    let sql = "SELECT id FROM operations
+               WHERE workspace = ?1 AND NOT undone AND (changed OR receipt -> 'not_kept' IS NOT NULL) AND turn = (
+                   SELECT turn FROM operations
+                   WHERE workspace = ?1 AND changed AND NOT undone AND NOT passed_over AND turn IS NOT NULL
                    ORDER BY seq DESC LIMIT 1)";
     let ids = db.column(sql, [PathColumn(workspace)])?;
     if ids.is_empty() {
@@ -167,6 +195,7 @@ impl Journal {
         let undos = undos.await?.map_err(IntoError::into_error)?;
         let plan = UndoPlan {
             undoes: selection.operations.iter().map(|selected| selected.op.clone()).collect(),
+            description: selection.description(),
             files: undos.iter().map(described).chain(selection.not_kept()).collect(),
             warnings: selection.warnings(),
         };
@@ -180,16 +209,14 @@ impl Journal {
     /// `actor` is the person, in the selection's workspace.
     pub async fn undo(&self, actor: &Actor, selection: &Selection, partial: bool) -> Result<Undone> {
         let (plan, plans) = self.plan_undo(actor, selection).await?;
-        let blocked = plan.files.iter().any(|file| file.action.blocks());
-        let out_of_reach =
-            !plan.warnings.is_empty() || plan.files.iter().any(|file| file.action == UndoAction::NotKept);
-        if (blocked && !partial) || plans.is_empty() {
-            if !blocked {
-                // Otherwise a plain `kioku undo` could never get past this turn.
-                self.store
-                    .write(|transaction| plan.undoes.iter().try_for_each(|op| set_undone(transaction, op, true)))?;
-            }
-            return Err(refusal(&plan, blocked, out_of_reach));
+        if !partial && plan.files.iter().any(|file| file.action.blocks()) {
+            return Err(blocked(&plan));
+        }
+        if plans.is_empty() {
+            // Otherwise a plain `kioku undo` could never get past this turn.
+            let sql = "UPDATE operations SET passed_over = 1 WHERE id IN (SELECT value FROM json_each(?))";
+            self.store.write(|transaction| transaction.run(sql, [Json(&plan.undoes)]))?;
+            return Err(nothing_to_restore(&plan));
         }
         let intent =
             json!({ "undoes": plan.undoes, "warnings": (!plan.warnings.is_empty()).then_some(&plan.warnings) });
@@ -205,7 +232,7 @@ impl Journal {
 
 /// Undoing an undo brings back what that had undone, and so on down.
 fn set_undone(transaction: &Transaction<'_>, op: &OpId, undone: bool) -> Result<()> {
-    transaction.run("UPDATE operations SET undone = ? WHERE id = ?", params![undone, op])?;
+    transaction.run("UPDATE operations SET undone = ?, passed_over = 0 WHERE id = ?", params![undone, op])?;
     let targets: Vec<OpId> =
         transaction.column("SELECT value FROM operations o, json_each(intent, '$.undoes') WHERE o.id = ?", [op])?;
     targets.iter().try_for_each(|target| set_undone(transaction, target, !undone))
@@ -219,26 +246,39 @@ fn described(undo: &Undo) -> UndoFile {
         Outcome::AlreadyAsBefore => (UndoAction::Unchanged, None),
         Outcome::Conflict(account) => (UndoAction::Conflict, Some(account.clone())),
         Outcome::NotRestorable(why) => (UndoAction::Lost, Some(why.clone())),
+        Outcome::Stays(why) => (UndoAction::Stays, Some(why.clone())),
     };
     UndoFile { path: undo.display.clone(), action, reason }
 }
 
-fn refusal(plan: &UndoPlan, blocked: bool, out_of_reach: bool) -> Error {
-    let obstacles: Vec<_> =
+/// What stands in the way, each on a line of its own.
+fn obstacles(plan: &UndoPlan) -> String {
+    let mut lines: Vec<_> =
         plan.files.iter().filter_map(|file| Some(format!("{}: {}", file.path, file.reason.as_ref()?))).collect();
-    let details: String =
-        obstacles.iter().take(MAX_EXPLAINED).chain(&plan.warnings).map(|line| format!("\n{line}")).collect();
-    if blocked {
-        let files = count(plan.files.iter().filter(|file| file.action.blocks()).count(), "file");
-        return Error::new(
-            Code::Conflict,
-            format!("nothing was undone, because of a conflict or a lost copy in {files}:{details}"),
-        )
-        .hint("Settle those by hand, or restore only the others with `kioku undo --partial`.");
+    if lines.len() > MAX_EXPLAINED {
+        lines[MAX_EXPLAINED] = format!("and {} more; `--dry-run` lists them", lines.len() - MAX_EXPLAINED);
+        lines.truncate(MAX_EXPLAINED + 1);
     }
-    let message = match out_of_reach {
-        true => format!("nothing could be restored:{details}"),
-        false => "there is nothing to restore: the files are already as they were before".into(),
+    lines.iter().chain(&plan.warnings).map(|line| format!("\n{line}")).collect()
+}
+
+fn blocked(plan: &UndoPlan) -> Error {
+    let having = |action| plan.files.iter().filter(|file| file.action == action).count();
+    let (conflicts, lost) = (having(UndoAction::Conflict), having(UndoAction::Lost));
+    let (why, advice) = match conflicts {
+        0 => (
+            format!("{} cannot be restored", count(lost, "file")),
+            "Copies go with `kioku gc`, and those of the oldest commands when `journal.snapshot_mb` is used up.",
+        ),
+        _ => (format!("of a conflict in {}", count(conflicts, "file")), "Later edits are never overwritten."),
     };
-    Error::new(Code::NotFound, message).hint("Another `kioku undo` goes on to the turn before.")
+    Error::new(Code::Conflict, format!("nothing was undone, because {why}:{}", obstacles(plan)))
+        .hint(format!("{advice} Add `--partial` to leave these files as they are and restore any others."))
+}
+
+fn nothing_to_restore(plan: &UndoPlan) -> Error {
+    let as_before = !plan.files.is_empty() && plan.files.iter().all(|file| file.action == UndoAction::Unchanged);
+    let why = if as_before { ", since the files are already as they were before" } else { "" };
+    Error::new(Code::NotFound, format!("nothing was restored of {}{why}{}", plan.description, obstacles(plan)))
+        .hint("From now on a plain `kioku undo` passes over this.")
 }

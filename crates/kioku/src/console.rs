@@ -71,8 +71,10 @@ fn line(stream: &mut dyn Write, text: &str) {
 /// Rows with their columns aligned.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     let rows: Vec<_> = rows.into_iter().collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    // The last column needs no padding, and may be wider than `format!` allows.
+    let widths: [usize; N] = std::array::from_fn(|at| {
+        rows.iter().filter(|_| at + 1 < N).map(|row| row[at].chars().count()).max().unwrap_or(0)
+    });
     let line = |row: &[String; N]| {
         let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"

@@ -40,6 +40,9 @@ pub struct Operation {
     pub agent: String,
     pub channel: String,
     pub changes: Vec<FileChange>,
+    /// How many there are, where `changes` holds only the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes_total: Option<usize>,
     pub directory: PathBuf,
     /// The evaluation that this was a part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]

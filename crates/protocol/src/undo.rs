@@ -41,6 +41,8 @@ pub struct Undo {
 pub struct UndoPlan {
     /// The operations taken back, oldest first.
     pub undoes: Vec<OpId>,
+    /// The same in a line, for people.
+    pub description: String,
     pub files: Vec<UndoFile>,
     /// Why the files may hold more, or less, than these operations' own work.
     pub warnings: Vec<String>,
@@ -68,6 +70,8 @@ pub enum UndoAction {
     Lost,
     /// By rule it never had a copy.
     NotKept,
+    /// A new folder that holds something else by now.
+    Stays,
 }
 
 impl UndoAction {

@@ -22,6 +22,7 @@ CREATE TABLE operations (
     changed INTEGER NOT NULL DEFAULT 0,     -- whether it may have changed a file
     copies TEXT,                            -- where the former contents are: 'backup' or 'snapshot'
     undone INTEGER NOT NULL DEFAULT 0,
+    passed_over INTEGER NOT NULL DEFAULT 0, -- an undo found nothing that it could restore
     started_at INTEGER NOT NULL,
     ended_at INTEGER
 );

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
+use crate::state::{Kind, State, is_directory};
 use crate::text::Format;
 
 /// Past this a diff is still right, but may be longer than it needs to be.
@@ -33,4 +34,18 @@ pub fn unified_diff(before: Option<&[u8]>, after: Option<&[u8]>, path: &str) -> 
     }
     let diff = TextDiff::configure().timeout(DEADLINE).diff_lines(&old, &new);
     format!("{header}{}", diff.unified_diff())
+}
+
+/// The diff of two states with their contents, led by a line for a change of mode or of anything but a plain file.
+pub fn state_diff((before, old): (Option<State>, &[u8]), (after, new): (Option<State>, &[u8]), name: &str) -> String {
+    let describe = |state: State| format!("{:?} {:03o}", state.kind, state.mode).to_lowercase();
+    let plain = |state: Option<State>| state.is_none_or(|state| state.kind == Kind::File);
+    let modes_differ = before.zip(after).is_some_and(|(before, after)| before.mode != after.mode);
+    let mut text = String::new();
+    if before != after && (modes_differ || !plain(before) || !plain(after)) {
+        let [before, after] = [before, after].map(|state| state.map_or("nothing".to_owned(), describe));
+        text = format!("{name}: {before} -> {after}\n");
+    }
+    let has_bytes = |state: Option<State>| state.is_some() && !is_directory(state);
+    text + &unified_diff(has_bytes(before).then_some(old), has_bytes(after).then_some(new), name)
 }

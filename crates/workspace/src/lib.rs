@@ -21,7 +21,7 @@ mod undo;
 
 pub use apply::{ApplyError, remove_leftover};
 pub use blobs::Blobs;
-pub use diff::unified_diff;
+pub use diff::{state_diff, unified_diff};
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, find_root};
 pub use head::head;

@@ -9,7 +9,7 @@ use crate::edit::{self, Edited};
 use crate::files::Resolved;
 use crate::read::MAX_FILE_BYTES;
 use crate::state::{Loaded, is_directory, load};
-use crate::{Change, Error, ErrorKind, Files, Kind, Result, State, state_of, sys, unified_diff};
+use crate::{Change, Error, ErrorKind, Files, Kind, Result, State, state_diff, state_of, sys};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Access {
@@ -160,17 +160,7 @@ impl Plan {
     }
 
     pub fn diff(&self) -> String {
-        let describe = |state: State| format!("{:?} {:03o}", state.kind, state.mode).to_lowercase();
-        let plain = |state: Option<State>| state.is_none_or(|state| state.kind == Kind::File);
-        let modes_differ = self.before.zip(self.after).is_some_and(|(before, after)| before.mode != after.mode);
-        let mut text = String::new();
-        if !self.is_noop() && (modes_differ || !plain(self.before) || !plain(self.after)) {
-            let [before, after] = [self.before, self.after].map(|state| state.map_or("nothing".to_owned(), describe));
-            text = format!("{}: {before} -> {after}\n", self.display);
-        }
-        let has_bytes = |state: Option<State>| state.is_some() && !is_directory(state);
-        let before = has_bytes(self.before).then_some(&self.before_bytes[..]);
-        text + &unified_diff(before, has_bytes(self.after).then_some(&self.after_bytes[..]), &self.display)
+        state_diff((self.before, &self.before_bytes), (self.after, &self.after_bytes), &self.display)
     }
 
     /// Fails with `Conflict` unless the path still leads to the same target, and that is still in `before`.

@@ -27,6 +27,8 @@ pub enum Outcome {
     /// Restoring would lose someone else's change. The text says how, and may have several lines.
     Conflict(String),
     NotRestorable(String),
+    /// A new directory that holds something else by now.
+    Stays(String),
 }
 
 impl Outcome {
@@ -183,7 +185,7 @@ fn keep_if_occupied<'a>(path: &'a Path, outcomes: &mut Outcomes<'a>) {
         return;
     };
     let reason = format!("the directory still holds {}", stays.file_name().display());
-    let outcome = if plan.after.is_none() { Outcome::NotRestorable(reason) } else { Outcome::Conflict(reason) };
+    let outcome = if plan.after.is_none() { Outcome::Stays(reason) } else { Outcome::Conflict(reason) };
     outcomes.insert(path, outcome);
 }
 

@@ -60,7 +60,8 @@ fn listing(plan: &UndoPlan) -> String {
         text += &format!("and {} more; `--dry-run --json` lists them all\n", written.len() - MAX_LISTED);
     }
     text.extend(plan.warnings.iter().map(|warning| format!("warning: {warning}\n")));
-    if text.is_empty() { "The files are already as they were before.".into() } else { text }
+    let text = if text.is_empty() { "The files are already as they were before." } else { &text };
+    format!("To undo {}\n{text}", plan.description)
 }
 
 fn row(file: &UndoFile) -> [String; 2] {
@@ -69,6 +70,7 @@ fn row(file: &UndoFile) -> [String; 2] {
         UndoAction::Remove => "remove",
         UndoAction::Merge => "merge",
         UndoAction::Unchanged => "unchanged",
+        UndoAction::Stays => "leave",
         UndoAction::Conflict => "conflict",
         UndoAction::Lost | UndoAction::NotKept => "cannot restore",
     };

@@ -198,6 +198,8 @@ fn a_repeated_call_id_gives_the_saved_result_and_runs_nothing() {
     let first = call("(incf *runs*)").unwrap();
     assert_eq!(call("(incf *runs*)").unwrap(), first);
     assert_eq!(call("(incf *runs* 2)").unwrap_err().code, Code::Conflict);
+    home.configure("journal.result_days = 0");
+    assert_eq!(call("(incf *runs*)").unwrap_err().code, Code::ResultExpired);
     assert_eq!(lisp(&home, "*runs*")["value"], 1);
 }
 

@@ -11,5 +11,8 @@ mod models;
 mod reference;
 mod server;
 mod shell;
+mod space;
 mod support;
 mod turn;
+mod turns;
+mod undo;

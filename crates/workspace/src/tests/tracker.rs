@@ -231,7 +231,7 @@ fn the_budget_drops_the_oldest_but_nothing_that_an_open_mark_needs() {
     };
     let runs: Vec<_> = (0..12).map(|_| run()).collect();
     let kept: Vec<_> = runs.iter().map(|(_, mark)| tracker.can_undo(mark).unwrap()).collect();
-    assert!(kept.is_sorted() && !kept[0] && kept[10] && runs.iter().any(|(observed, _)| observed.expired), "{kept:?}");
+    assert!(kept.is_sorted() && !kept[0] && kept[10] && tracker.notice().is_some(), "{kept:?}");
     let blobs = tracker.blobs().unwrap();
     assert!(blobs.size() < 70_000);
     for ((observed, _), _) in runs.iter().zip(kept).filter(|(_, kept)| *kept) {

@@ -15,7 +15,7 @@ fn describe(undo: &Undo) -> String {
         Outcome::Merge(_) => format!("merge {}", undo.display),
         Outcome::AlreadyAsBefore => format!("same {}", undo.display),
         Outcome::Conflict(why) => format!("conflict {}: {why}", undo.display),
-        Outcome::NotRestorable(why) => format!("cannot {}: {why}", undo.display),
+        Outcome::NotRestorable(why) | Outcome::Stays(why) => format!("cannot {}: {why}", undo.display),
     }
 }
 

@@ -53,8 +53,6 @@ pub struct Observed {
     pub head_after: Option<String>,
     /// Why the changes are unknown. Without it, no changes means that there were none.
     pub notice: Option<String>,
-    /// The budget has dropped older commands since the last `finish`. `can_undo` tells which.
-    pub expired: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,7 +86,6 @@ struct Inner {
     notice: Arc<Mutex<Option<String>>>,
     open: Vec<Open>,
     heads: Heads,
-    expired: bool,
 }
 
 struct Open {
@@ -119,7 +116,6 @@ impl Tracker {
             notice: notice.clone(),
             open: Vec::new(),
             heads: Heads::default(),
-            expired: false,
         };
         let shared = Arc::new(Shared { inner: Mutex::new(inner), wanted: AtomicBool::new(false), notice });
         let background = shared.clone();
@@ -167,7 +163,6 @@ impl Tracker {
         };
         (observed.resumed, observed.overlapped) = (open.is_none(), open.is_some_and(|open| open.overlapped));
         (observed.head_before, observed.head_after) = (mark.head.clone(), inner.head());
-        observed.expired = std::mem::take(&mut inner.expired);
         Ok(observed)
     }
 
@@ -183,7 +178,7 @@ impl Tracker {
         self.lock().blobs()
     }
 
-    /// What to tell the user if the workspace is too large to keep in full. Never waits.
+    /// What to tell the user if the workspace or its history is too large to keep in full. Never waits.
     pub fn notice(&self) -> Option<String> {
         self.shared.notice.lock().clone()
     }
@@ -258,7 +253,12 @@ impl Inner {
         self.history()?;
         let floor = self.log().map(|log| log.floor);
         let freed = self.history()?.trim(bytes, needed).inspect_err(|_| self.forget_history())?;
-        self.expired |= self.log().map(|log| log.floor) != floor;
+        if self.log().map(|log| log.floor) != floor {
+            let root = self.root.display();
+            self.notice.lock().get_or_insert(format!(
+                "The snapshots of {root} have used up their budget, so its oldest commands can no longer be undone."
+            ));
+        }
         Ok(freed)
     }
 
