@@ -62,6 +62,11 @@ subcommands! {
     enum Command {
         Exec(exec::Exec),
         Lisp(lisp::Lisp),
+        Send(send::Send),
+        #[command(subcommand)]
+        Channel(channel::Channel),
+        #[command(subcommand)]
+        Agent(agent::Agent),
         Status(status::Status),
         Log(journal::Log),
         Show(journal::Show),

@@ -49,6 +49,11 @@ impl Console {
         line(&mut self.err, &printable(text));
     }
 
+    /// The exit status for a result that was reported with this error in it.
+    pub fn status_of(&mut self, error: Option<&Error>) -> u8 {
+        error.map_or(0, |error| if self.json { error.code.exit_status() } else { self.fail(error) })
+    }
+
     /// Prints the error, and returns the exit status that goes with it.
     pub fn fail(&mut self, error: &Error) -> u8 {
         if self.json {

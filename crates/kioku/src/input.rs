@@ -64,3 +64,20 @@ fn decode(bytes: &[u8]) -> String {
 fn unreadable(name: impl std::fmt::Display, cause: &std::io::Error) -> Error {
     Error::new(Code::Usage, format!("could not read {name}: {cause}"))
 }
+
+#[derive(clap::Args)]
+pub struct Attachments {
+    /// Show the model an image; may be repeated
+    #[arg(long, short, value_name = "FILE")]
+    image: Vec<std::path::PathBuf>,
+    /// Attach a file, which Lisp can take as an input; may be repeated
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<std::path::PathBuf>,
+}
+
+impl Attachments {
+    pub fn read(&self, context: &Context) -> Result<Vec<Attachment>> {
+        let images = self.image.iter().map(|path| image(context, path));
+        images.chain(self.attach.iter().map(|path| attachment(context, path))).collect()
+    }
+}

@@ -1,5 +1,7 @@
 //! IDs, requests, events and error codes; no I/O.
 
+pub mod agent;
+pub mod channel;
 mod error;
 pub mod event;
 mod id;

@@ -8,7 +8,7 @@ use kioku_ops::{Call, Origin, Seat, Services};
 use kioku_protocol::server::Hello;
 use kioku_protocol::turn::Mode;
 use kioku_protocol::{Env, Result, TurnId};
-use kioku_world::{Channel, participant};
+use kioku_world::{Change, Channel, participant};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -68,6 +68,12 @@ impl Session {
 
     pub fn config(&self) -> Result<Arc<Config>> {
         self.services().config(&self.workspace)
+    }
+
+    /// Changes the world, and returns once the change is on the disk and may be acknowledged.
+    pub async fn commit<T>(&self, make: impl FnOnce(&Change<'_>) -> Result<T>) -> Result<T> {
+        let value = self.services().world.change(make)?;
+        self.services().store.sync().await.and(Ok(value))
     }
 
     pub fn follow(&self, feed: Feed) {

@@ -32,6 +32,7 @@ CREATE TABLE participants (
 );
 CREATE UNIQUE INDEX handles ON participants (handle) WHERE NOT deleted;
 CREATE INDEX residents ON participants (channel);
+CREATE INDEX children ON participants (parent) WHERE parent IS NOT NULL;
 
 CREATE TABLE subscriptions (
     channel TEXT NOT NULL REFERENCES channels,

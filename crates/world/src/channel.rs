@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use kioku_protocol::channel::Channel as Listed;
 use kioku_protocol::event::Source;
 use kioku_protocol::{ChannelId, Code, Error, MessageId, Millis, Result, now};
-use kioku_store::{Connection, Mapped, PathColumn, Row, Sql, expand_id, params};
+use kioku_store::{Connection, Json, Mapped, PathColumn, Row, Sql, expand_id, params};
 
 use crate::{Change, name};
 
@@ -89,6 +90,76 @@ pub fn set_route(change: &Change<'_>, channel: &Channel, route: &str) -> Result<
     change.run("UPDATE channels SET route = ? WHERE id = ?", params![route, channel.id])?;
     change.announce(channel);
     Ok(())
+}
+
+pub fn rename(change: &Change<'_>, channel: &Channel, new_name: &str) -> Result<()> {
+    // Its own name in another case is not taken.
+    match channel.name.eq_ignore_ascii_case(new_name) {
+        true => name::check_channel_name(new_name)?,
+        false => check_unused(change, new_name)?,
+    }
+    // Whoever names a channel means to come back to it.
+    change.run("UPDATE channels SET name = ?, one_shot = 0 WHERE id = ?", params![new_name, channel.id])?;
+    change.announce(channel);
+    Ok(())
+}
+
+pub fn set_archived(change: &Change<'_>, channel: &Channel, archived: bool) -> Result<()> {
+    if channel.archived != archived {
+        change.run("UPDATE channels SET archived = ? WHERE id = ?", params![archived, channel.id])?;
+        change.announce(channel);
+    }
+    Ok(())
+}
+
+/// The read position never moves back.
+pub fn mark_read(change: &Change<'_>, channel: &Channel, seq: i64) -> Result<()> {
+    let sql = "UPDATE channels SET read_seq = min(?1, last_seq), (unread, mentions) = (
+                   SELECT count(*), coalesce(sum(mentions_human), 0)
+                   FROM messages m LEFT JOIN participants p ON p.id = m.sender
+                   WHERE m.channel = ?2 AND m.seq > ?1 AND p.kind IS NOT 'human')
+               WHERE id = ?2 AND read_seq < min(?1, last_seq)";
+    if change.run(sql, params![seq, channel.id])? > 0 {
+        change.announce(channel);
+    }
+    Ok(())
+}
+
+/// As clients see them, oldest first.
+pub fn list(db: &Connection, archived_too: bool) -> Result<Vec<Listed>> {
+    listed(db, "(? OR NOT c.archived)", [archived_too])
+}
+
+pub fn describe(db: &Connection, id: &ChannelId) -> Result<Listed> {
+    listed(db, "c.id = ?", [id])?.pop().ok_or_else(|| missing(id.as_str()))
+}
+
+fn listed(db: &Connection, condition: &str, values: impl kioku_store::Params) -> Result<Vec<Listed>> {
+    let sql = format!(
+        "SELECT c.id, c.name, c.directory, c.workspace, parent.name,
+                (SELECT json_group_array(handle ORDER BY rowid) FROM participants WHERE channel = c.id AND NOT deleted),
+                (SELECT json_group_array(handle ORDER BY p.rowid) FROM subscriptions s
+                 JOIN participants p ON p.id = s.participant WHERE s.channel = c.id AND NOT p.deleted),
+                c.unread, c.mentions, c.one_shot, c.archived, c.active_at
+         FROM channels c LEFT JOIN channels parent ON parent.id = c.parent
+         WHERE NOT c.deleted AND {condition} ORDER BY c.rowid"
+    );
+    db.all(&sql, values, |row| {
+        Ok(Listed {
+            id: row.get(0)?,
+            name: row.get(1)?,
+            cwd: row.get::<_, PathColumn>(2)?.0,
+            workspace: row.get::<_, PathColumn>(3)?.0,
+            parent: row.get(4)?,
+            residents: row.get::<_, Json<_>>(5)?.0,
+            subscribers: row.get::<_, Json<_>>(6)?.0,
+            unread: row.get::<_, i64>(7)? as u64,
+            mentions: row.get::<_, i64>(8)? as u64,
+            one_shot: row.get(9)?,
+            archived: row.get(10)?,
+            active_at: row.get(11)?,
+        })
+    })
 }
 
 pub fn check_unused(db: &Connection, channel_name: &str) -> Result<()> {

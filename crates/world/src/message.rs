@@ -129,6 +129,29 @@ pub fn get(db: &Connection, id: MessageId) -> Result<Message> {
         .ok_or_else(|| Error::new(Code::NotFound, format!("there is no message {id}")))
 }
 
+/// The first `limit` messages of a channel after the one numbered `after`, or else the last `limit`. It stops early,
+/// but not before one, when their text passes `max_bytes`.
+pub fn history(
+    db: &Connection,
+    channel: &ChannelId,
+    after: Option<i64>,
+    limit: u32,
+    max_bytes: usize,
+) -> Result<Vec<Message>> {
+    let from_end = || db.value("SELECT last_seq - ? FROM channels WHERE id = ?", params![limit, channel]);
+    let mut statement = db.prepare_cached(&select("m.channel = ? AND m.seq > ? ORDER BY m.seq LIMIT ?"))?;
+    let (mut messages, mut bytes) = (Vec::new(), 0);
+    for message in statement.query_map(params![channel, after.map_or_else(from_end, Ok)?, limit], from_row)? {
+        let message = message?;
+        bytes += message.text.len();
+        messages.push(message);
+        if bytes > max_bytes {
+            break;
+        }
+    }
+    Ok(messages)
+}
+
 pub fn newest(db: &Connection) -> Result<MessageId> {
     db.value("SELECT coalesce(max(id), 0) FROM messages", [])
 }

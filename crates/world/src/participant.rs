@@ -164,6 +164,38 @@ pub fn agents_in(db: &Connection, workspace: &Path) -> Result<Vec<Participant>> 
     db.all(&sql, [PathColumn(workspace)], Participant::from_row)
 }
 
+pub fn agents(db: &Connection) -> Result<Vec<Participant>> {
+    db.all(&select("kind <> 'human'"), [], Participant::from_row)
+}
+
+/// Its children, theirs and so on.
+pub fn descendants(db: &Connection, ancestor: &ParticipantId) -> Result<Vec<Participant>> {
+    let sql = select(
+        "id IN (WITH RECURSIVE below (id) AS (
+                    SELECT id FROM participants WHERE parent = ?
+                    UNION SELECT p.id FROM participants p JOIN below ON p.parent = below.id)
+                SELECT id FROM below)",
+    );
+    db.all(&sql, [ancestor], Participant::from_row)
+}
+
+pub fn move_to(change: &Change<'_>, participant: &Participant, channel: &Channel) -> Result<()> {
+    change.run("UPDATE participants SET channel = ? WHERE id = ?", params![channel.id, participant.id])?;
+    change.announce(channel);
+    Ok(())
+}
+
+pub fn subscribe(change: &Change<'_>, participant: &ParticipantId, channel: &Channel, subscribed: bool) -> Result<()> {
+    let sql = match subscribed {
+        true => "INSERT OR IGNORE INTO subscriptions (channel, participant) VALUES (?, ?)",
+        false => "DELETE FROM subscriptions WHERE channel = ? AND participant = ?",
+    };
+    if change.run(sql, params![channel.id, participant])? > 0 {
+        change.announce(channel);
+    }
+    Ok(())
+}
+
 pub fn save_settings(change: &Change<'_>, participant: &Participant) -> Result<()> {
     let Participant { id, settings, channel, .. } = participant;
     change.run("UPDATE participants SET settings = ? WHERE id = ?", params![Json(settings), id])?;

@@ -31,12 +31,8 @@ pub struct Exec {
     /// The confinement for this turn
     #[arg(long, value_parser = mode_parser())]
     mode: Option<Mode>,
-    /// Show the model an image; may be repeated
-    #[arg(long, short, value_name = "FILE")]
-    image: Vec<PathBuf>,
-    /// Attach a file, which Lisp can take as an input; may be repeated
-    #[arg(long, value_name = "FILE")]
-    attach: Vec<PathBuf>,
+    #[command(flatten)]
+    attachments: input::Attachments,
     /// Make the reply JSON that fits this JSON Schema
     #[arg(long, value_name = "FILE")]
     output_schema: Option<PathBuf>,
@@ -80,9 +76,7 @@ impl Run for Exec {
 
 impl Exec {
     fn request(self, context: &mut Context) -> Result<turn::Exec> {
-        let images = self.image.iter().map(|path| input::image(context, path));
-        let attachments =
-            images.chain(self.attach.iter().map(|path| input::attachment(context, path))).collect::<Result<_>>()?;
+        let attachments = self.attachments.read(context)?;
         let output_schema = self.output_schema.as_deref().map(|path| schema(context, path)).transpose()?;
         let Self { model, mode, max_steps, max_tokens, .. } = self;
         Ok(turn::Exec {

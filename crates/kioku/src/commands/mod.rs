@@ -1,5 +1,7 @@
 //! One module for each command or family of commands.
 
+pub mod agent;
+pub mod channel;
 pub mod doctor;
 pub mod exec;
 pub mod gc;
@@ -7,6 +9,7 @@ pub mod journal;
 pub mod lisp;
 pub mod questions;
 pub mod recovery;
+pub mod send;
 pub mod server;
 pub mod status;
 pub mod trust;

@@ -1,9 +1,12 @@
 //! The protocol's methods, one module a family.
 
+mod agent;
+mod channel;
 mod doctor;
 mod journal;
 mod lisp;
 mod recovery;
+mod send;
 mod server;
 mod turn;
 mod undo;
@@ -19,10 +22,13 @@ use crate::session::Asked;
 
 static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     let mut routes = Vec::new();
+    routes.extend(agent::routes());
+    routes.extend(channel::routes());
     routes.extend(doctor::routes());
     routes.extend(journal::routes());
     routes.extend(lisp::routes());
     routes.extend(recovery::routes());
+    routes.extend(send::routes());
     routes.extend(server::routes());
     routes.extend(turn::routes());
     routes.extend(undo::routes());

@@ -1,0 +1,54 @@
+use clap::Args;
+use kioku_protocol::Result;
+use kioku_protocol::channel::Post;
+use kioku_protocol::event::EventKind;
+use kioku_protocol::world::Sender;
+
+use crate::asking::{Asker, abort_on_interrupt};
+use crate::cli::Run;
+use crate::context::Context;
+use crate::input::{self, Attachments};
+
+/// Post a message in a channel, as yourself
+#[derive(Args)]
+pub struct Send {
+    channel: String,
+    /// `-` reads it from standard input
+    text: String,
+    /// Print the replies, and return when all the work that it caused is idle
+    #[arg(long, short)]
+    wait: bool,
+    /// A working agent takes it after its turn instead of at its next step
+    #[arg(long)]
+    after_turn: bool,
+    /// Makes it safe to run again: a message with this key is posted only once
+    #[arg(long)]
+    key: Option<String>,
+    #[command(flatten)]
+    attachments: Attachments,
+}
+
+impl Run for Send {
+    fn run(self, context: &mut Context) -> Result<u8> {
+        let Self { channel, text, wait, after_turn, key, attachments } = self;
+        let text = if text == "-" { input::standard_input(context)? } else { text };
+        let request = Post { channel, text, attachments: attachments.read(context)?, key, after_turn, wait };
+        let mut client = context.connect()?;
+        abort_on_interrupt(client.requests())?;
+        let mut asker = Asker::new(client.requests(), context.has_terminal());
+        let console = &mut context.console;
+        let posted = client.call_watching(&request, |event| match &event.kind {
+            EventKind::Question { question } => asker.ask(question),
+            EventKind::QuestionClosed { question } => asker.close(question),
+            EventKind::Message { message } if message.sender != Sender::Human && !console.json => {
+                console.print(&format!("@{} in #{}: {}", message.from, message.channel, message.text));
+            }
+            _ => {}
+        })?;
+        console.report(&posted, |posted| match wait {
+            true => String::new(),
+            false => format!("Sent to #{}.", posted.message.channel),
+        })?;
+        Ok(console.status_of(posted.error.as_ref()))
+    }
+}

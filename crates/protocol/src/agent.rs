@@ -1,0 +1,48 @@
+//! Requests about participants. One is named by its handle or a unique prefix of its ID.
+
+use serde::{Deserialize, Serialize};
+
+use crate::wire::methods;
+use crate::world::Agent;
+
+methods! {
+    "agent.new": NewAgent => Agent;
+    "agent.list": ListAgents => Vec<Agent>;
+    "agent.move": MoveAgent => Agent;
+    "agent.subscribe": Subscribe => Agent;
+    "agent.interrupt": Interrupt => Vec<String>;
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewAgent {
+    pub handle: String,
+    pub channel: String,
+    pub parent: Option<String>,
+    pub model: Option<String>,
+    #[serde(default)]
+    pub read_only: bool,
+}
+
+/// Oldest first, without the human.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListAgents {}
+
+/// Commits at once. What the agent has in flight finishes where it began.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct MoveAgent {
+    pub agent: String,
+    pub channel: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Subscribe {
+    pub agent: String,
+    pub channel: String,
+    pub subscribed: bool,
+}
+
+/// Ends the turns of these agents and of their descendants. Responds with the handles of those that were working.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Interrupt {
+    pub agents: Vec<String>,
+}

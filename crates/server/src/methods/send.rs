@@ -1,0 +1,46 @@
+//! The human's messages.
+
+use std::collections::HashMap;
+
+use kioku_protocol::Result;
+use kioku_protocol::channel::{Post, Posted};
+use kioku_world::delivery::{self, Audience};
+use kioku_world::message::{self, Draft};
+use kioku_world::{channel, participant};
+
+use super::{Handle, Route, route};
+use crate::feed::Feed;
+use crate::session::Asked;
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![route::<Post>()]
+}
+
+impl Handle for Post {
+    async fn handle(self, asked: &Asked) -> Result<Posted> {
+        let services = asked.services();
+        let text = kioku_ops::redactor(&*asked.config()?, &asked.env).without_keys(&self.text).into_owned();
+        let feed = self.wait.then(|| Feed::open(services, None)).transpose()?;
+        let posted = asked.commit(|change| {
+            let (found, human) = (channel::resolve(change, &self.channel)?, participant::human(change)?);
+            channel::set_archived(change, &found, false)?;
+            let draft = Draft::new(&found, &human, &text);
+            let draft = Draft { attachments: &self.attachments, client_key: self.key.as_deref(), ..draft };
+            let message =
+                message::post(change, draft, if self.after_turn { Audience::AfterTurn } else { Audience::Channel })?;
+            let mut origin = services.origins.get(Some(message.id));
+            if origin.is_none() && !delivery::wakeful(change, Some(message.id))?.is_empty() {
+                origin = Some(services.origins.insert(message.id, asked.env.clone(), true));
+            }
+            Ok((found, message, origin))
+        });
+        let (found, message, origin) = posted.await?;
+        let Some(mut feed) = feed else { return Ok(Posted { message, error: None }) };
+        (feed.channel, feed.cause) = (Some(found.id), Some(message.id));
+        asked.follow(feed);
+        asked.server.agents.settle(message.id, &asked.abort).await?;
+        services.store.sync().await?;
+        let last_turns: HashMap<_, _> = origin.iter().flat_map(|origin| origin.turns.lock().clone()).collect();
+        Ok(Posted { message, error: last_turns.into_values().find_map(|end| end.error) })
+    }
+}
