@@ -3,19 +3,12 @@
 //! A reply is stored together with a stand-in result for each of its calls, so the stored history is valid for a
 //! provider whenever the process dies.
 
-use kioku_journal::query;
 use kioku_llm::{Item, Transcript};
-use kioku_ops::Output;
 use kioku_protocol::{MessageId, ParticipantId, Result};
-use kioku_store::{Connection, Json, Sql, Transaction, params};
-use serde_json::{Value, json};
+use kioku_store::{Json, Sql, Transaction, params};
 
+use crate::aftermath::{Aftermath, INTERRUPTED};
 use crate::briefing::Told;
-
-const INTERRUPTED: &str = "This call was interrupted: kioku stopped before it had a result. It was not run again.";
-
-/// An evaluation may have run thousands of operations.
-const MAX_RECOUNTED: usize = 20;
 
 /// A row of the stored context.
 pub type Slot = i64;
@@ -32,17 +25,23 @@ impl Context {
         let rows = transaction.all(sql, [agent], |row| {
             Ok((row.get::<_, Slot>(0)?, row.get::<_, Json<Item>>(1)?.0, row.get::<_, Option<String>>(2)?))
         })?;
+        let mut aftermath = Aftermath::take(transaction, agent)?;
         let mut items = Vec::with_capacity(rows.len());
         for (slot, mut item, pending) in rows {
             if let (Some(call), Item::ToolResult { text, .. }) = (pending, &mut item) {
-                *text = what_is_known(transaction, &call)?;
+                *text = aftermath.of_call(transaction, &call)?;
                 Self::fill(transaction, slot, &item)?;
             }
             items.push(item);
         }
         let sql = "SELECT told FROM context WHERE agent = ? AND told IS NOT NULL ORDER BY id DESC LIMIT 1";
         let told = transaction.first(sql, [agent], |row| row.get::<_, Json<Told>>(0))?;
-        Ok(Self { agent: agent.clone(), transcript: items.into(), told: told.map(|told| told.0).unwrap_or_default() })
+        let told = told.map(|told| told.0).unwrap_or_default();
+        let mut context = Self { agent: agent.clone(), transcript: items.into(), told };
+        if let Some(notice) = aftermath.of_jobs(transaction)? {
+            context.append(transaction, Item::user(notice), None)?;
+        }
+        Ok(context)
     }
 
     /// If the transaction then fails, this context is ahead of the store and must be dropped.
@@ -74,27 +73,4 @@ impl Context {
             .run("UPDATE context SET item = ?, pending = NULL WHERE id = ?", params![Json(result), slot])
             .map(drop)
     }
-}
-
-/// The result of a call that a crash cut off: all that the journal has on it, and no more.
-fn what_is_known(db: &Connection, call: &str) -> Result<String> {
-    let operations = query::of_call(db, call)?;
-    let mut known = Vec::new();
-    for operation in &operations[operations.len().saturating_sub(MAX_RECOUNTED)..] {
-        let mut receipt = json!(query::receipt(db, &operation.op)?);
-        receipt["summary"] = json!(operation.summary);
-        receipt["changes"] =
-            operation.changes.iter().map(|change| json!({ "path": change.path, "state": change.state })).collect();
-        if !query::is_expired(db, &operation.op)? {
-            receipt["output"] = json!(query::output(db, &operation.op, "output")?.unwrap_or_default());
-        }
-        known.push(receipt);
-    }
-    let effects: Value = match operations.len() {
-        0 => "None had begun.".into(),
-        _ => known.into(),
-    };
-    let result =
-        json!({ "interrupted": true, "message": INTERRUPTED, "operations": operations.len(), "effects": effects });
-    Ok(Output::Json(result).into_text().0)
 }

@@ -1,5 +1,6 @@
 //! The turn loop and its context.
 
+mod aftermath;
 mod answer;
 mod briefing;
 mod calls;

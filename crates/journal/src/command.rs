@@ -1,13 +1,14 @@
 //! The gate for commands.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kioku_protocol::journal::OpState;
 use kioku_protocol::{Env, OpId, Result};
 use kioku_sandbox::{Capture, Child, Drive, Exit, Finished, Spawn, Stderr, Stdin};
-use kioku_store::{Json, Sql, params};
+use kioku_store::{Json, Sql, Transaction, params};
+use kioku_workspace::{Mark, Observed, Options};
 use serde_json::{Value, json};
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
@@ -46,6 +47,7 @@ pub struct Running {
     workspace: PathBuf,
     /// None for a command that cannot write the workspace.
     watch: Option<Watch>,
+    options: Options,
     spool: Spool,
     background: bool,
 }
@@ -94,6 +96,7 @@ impl Journal {
                     drive,
                     workspace,
                     watch,
+                    options: actor.limits.snapshots.clone(),
                     spool,
                     background: false,
                 })))
@@ -113,6 +116,26 @@ impl Journal {
             self.warn_once(actor, &notice, notice.clone());
         }
         Ok(watch)
+    }
+
+    /// Stores the outcome of a command whose second snapshot could not be taken when it ended.
+    pub(crate) fn close_late(
+        &self,
+        op: &OpId,
+        workspace: &Path,
+        mark: Option<Mark>,
+        options: &Options,
+        mut outcome: Outcome,
+        also: impl FnOnce(&Transaction<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let observe = |mark| Watch::resume(self.snapshots.tracker(workspace, options), mark).finish();
+        let observed: Observed = mark.map(observe).transpose()?.unwrap_or_default();
+        outcome.details.extend(snapshots::facts(&observed, workspace));
+        self.store.write(|transaction| {
+            outcome.save(transaction, op)?;
+            snapshots::record(transaction, op, workspace, &observed)?;
+            also(transaction)
+        })
     }
 }
 
@@ -142,25 +165,35 @@ impl Running {
     }
 
     pub async fn finish(self, mut on_output: impl FnMut(&[u8]) + Send) -> Result<Ran> {
-        let Self { open, child, drive, workspace, watch, mut spool, background } = self;
+        let Self { mut open, child, drive, workspace, watch, options, mut spool, background } = self;
         let (backend, stopper) = (child.backend(), drive.cancel.clone());
         let finished = kioku_sandbox::drive(child, drive, |chunk: &[u8]| {
             spool.push(chunk);
             on_output(chunk);
         })
         .await;
-        let observed = blocking(move || watch.map(Watch::finish).unwrap_or_default()).await?;
+        let mark = watch.as_ref().map(|watch| watch.mark.clone());
+        let observed = blocking(move || watch.map(Watch::finish).transpose()).await?;
         let redactor = open.redactor();
         let output = redactor.without_secrets(finished.output.text()).into_owned();
         let stderr = finished.errors.as_ref().map(|errors| redactor.without_secrets(errors.text()).into_owned());
         let mut details = fields(facts(&finished));
         details.extend(fields(json!({ "sandbox": backend, "background": background.then_some(true) })));
-        details.extend(snapshots::facts(&observed, &workspace));
         let sections = vec![("output", output.clone()), ("stderr", stderr.clone().unwrap_or_default())];
-        let outcome = Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections };
+        let mut outcome = Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections };
         let op = open.id().clone();
+        let observed = match observed {
+            Ok(observed) => observed.unwrap_or_default(),
+            Err(cause) => {
+                let outcome = open.without_secrets(outcome);
+                return Err(open.postpone(outcome.state, cause, move |journal| {
+                    journal.close_late(&op, &workspace, mark.clone(), &options, outcome.clone(), |_| Ok(()))
+                }));
+            }
+        };
+        outcome.details.extend(snapshots::facts(&observed, &workspace));
         let receipt =
-            open.finish_with(outcome, |transaction| snapshots::record(transaction, &op, &workspace, &observed))?;
+            open.finish_with(outcome, move |transaction| snapshots::record(transaction, &op, &workspace, &observed))?;
         Ok(Ran { receipt, output, stderr: stderr.unwrap_or_default() })
     }
 }

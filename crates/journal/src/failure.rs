@@ -17,7 +17,7 @@ impl IntoError for kioku_workspace::Error {
             ErrorKind::Ambiguous => Code::Ambiguous,
             ErrorKind::Conflict => Code::Conflict,
             ErrorKind::TooLarge => Code::LimitExceeded,
-            ErrorKind::StorageFull => Code::StorageFull,
+            ErrorKind::StorageFull => return Error::storage_full(self.message),
             ErrorKind::Corrupt | ErrorKind::Io => Code::Io,
         };
         Error { code, message: self.message, hint: self.hint }

@@ -11,7 +11,7 @@ use kioku_store::{Sql, Transaction, params};
 use kioku_workspace::{ApplyError, Plan};
 use serde_json::{Value, json};
 
-use crate::{Actor, IntoError, Journal, MARKER, Outcome, Receipt, blocking, changes, detail, seen};
+use crate::{Actor, IntoError, Journal, MARKER, Open, Outcome, Receipt, Refusal, blocking, changes, detail, seen};
 
 /// New contents are kept only as the base of a merge, and nothing larger is merged.
 const MAX_MERGED_BYTES: usize = 2 << 20;
@@ -78,15 +78,16 @@ impl Journal {
             begin(ChangeState::Unknown)?
         };
         let progress = match self.store.sync().await {
+            Ok(()) if actor.cancel.is_cancelled() => return refuse_begun(open, plans),
             Ok(()) => on_plans(&plans, write_all).await?,
             Err(error) => Progress { states: vec![ChangeState::NotApplied; plans.len()], error: Some(error) },
         };
-        let op = open.id().clone();
+        let (op, writer) = (open.id().clone(), actor.participant.clone());
         let outcome = Outcome { output: vec![("diff", diff)], ..outcome(&plans, &progress) };
-        open.finish_with(outcome, |transaction| {
+        open.finish_with(outcome, move |transaction| {
             record(transaction, &op, &plans, &progress.states)?;
             let mut applied = plans.iter().zip(&progress.states).filter(|(_, state)| **state == ChangeState::Applied);
-            applied.try_for_each(|(plan, _)| seen::follow(transaction, &actor.participant, plan))
+            applied.try_for_each(|(plan, _)| seen::follow(transaction, &writer, plan))
         })
     }
 
@@ -99,6 +100,14 @@ impl Journal {
         targets.extend(plans.iter().map(|plan| (plan.path.clone(), actor.handle().to_owned())));
         Ok(Targets { journal: self, paths: plans.iter().map(|plan| plan.path.clone()).collect() })
     }
+}
+
+/// For a stop that came before the first write. After that a batch goes on to its end.
+fn refuse_begun(open: Open, plans: Arc<[Plan]>) -> Result<Receipt> {
+    let op = open.id().clone();
+    open.finish_with(Outcome::refused(Refusal::Cancelled), move |transaction| {
+        record(transaction, &op, &plans, &vec![ChangeState::NotApplied; plans.len()])
+    })
 }
 
 fn check_batch(plans: &[Plan]) -> Result<()> {

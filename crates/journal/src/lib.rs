@@ -3,6 +3,7 @@
 
 mod actor;
 mod approval;
+mod backlog;
 mod changes;
 mod command;
 mod detail;
@@ -36,6 +37,7 @@ pub use limits::Limits;
 pub use operation::{Open, Outcome, Receipt, fields};
 use parking_lot::Mutex;
 pub use questions::{Questions, Refusal};
+pub use recovery::take_untold;
 pub use redact::{MARKER, Redactor};
 pub use undo::Selection;
 
@@ -55,6 +57,7 @@ pub struct Journal {
     /// Read from making a backup until its operation is stored, so that `collect` never takes it for garbage.
     collecting: tokio::sync::RwLock<()>,
     spool_folder: PathBuf,
+    backlog: backlog::Backlog,
     /// The subjects of the warnings given so far.
     warned: Mutex<HashSet<String>>,
     boot_id: Option<String>,
@@ -74,6 +77,7 @@ impl Journal {
             backups: Mutex::default(),
             collecting: tokio::sync::RwLock::default(),
             spool_folder: data_dir.join("spool"),
+            backlog: backlog::Backlog::default(),
             warned: Mutex::default(),
             boot_id: kioku_sandbox::boot_id(),
         }

@@ -10,6 +10,7 @@ use kioku_store::{Json, Name, PathColumn, Sql, Store, Transaction, params};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::backlog::Backlog;
 use crate::{Actor, Journal, Redactor, Refusal, query};
 
 const MAX_SUMMARY_CHARS: usize = 200;
@@ -19,10 +20,12 @@ const MAX_SUMMARY_CHARS: usize = 200;
 pub struct Open {
     id: OpId,
     store: Store,
+    backlog: Backlog,
     redactor: Arc<Redactor>,
     finished: bool,
 }
 
+#[derive(Clone)]
 pub struct Outcome {
     pub state: OpState,
     /// The facts to keep, such as an exit code.
@@ -60,6 +63,11 @@ impl Outcome {
     pub fn not_applied(error: &Error) -> Self {
         Self::new(OpState::NotApplied, json!({ "error": error }))
     }
+
+    pub(crate) fn save(&self, transaction: &Transaction<'_>, op: &OpId) -> Result<()> {
+        close(transaction, op, self.state, &self.details)?;
+        self.output.iter().try_for_each(|(section, body)| save_output(transaction, op, section, body))
+    }
 }
 
 impl Journal {
@@ -81,6 +89,7 @@ impl Journal {
 
     /// Effects wait while the journal is full, and those of agents while nobody knows what an earlier one did.
     pub fn admit(&self, actor: &Actor) -> Result<()> {
+        self.catch_up()?;
         self.require_journal_room(actor)?;
         if actor.is_human { Ok(()) } else { self.require_resolved(&actor.workspace) }
     }
@@ -140,7 +149,7 @@ impl Journal {
             )?;
             also(transaction, &id)
         })?;
-        Ok(Open { id, store: self.store.clone(), redactor: actor.redactor.clone(), finished: false })
+        Ok(Open { id, store: self.store.clone(), backlog: self.backlog.clone(), redactor: actor.redactor.clone(), finished: false })
     }
 }
 
@@ -158,21 +167,42 @@ impl Open {
         self.finish_with(outcome, |_| Ok(()))
     }
 
+    /// If the store fails, the outcome joins the backlog.
     pub(crate) fn finish_with(
         mut self,
         outcome: Outcome,
-        also: impl FnOnce(&Transaction<'_>) -> Result<()>,
+        also: impl Fn(&Transaction<'_>) -> Result<()> + Send + 'static,
     ) -> Result<Receipt> {
-        let Outcome { state, mut details, output } = outcome;
-        details.values_mut().for_each(|value| self.redactor.remove_secrets(value));
-        let output: Vec<_> = output.iter().map(|(name, body)| (name, self.redactor.without_secrets(body))).collect();
-        self.store.write(|transaction| {
-            close(transaction, &self.id, state, &details)?;
-            output.iter().try_for_each(|(section, body)| save_output(transaction, &self.id, section, body))?;
-            also(transaction)
-        })?;
+        let outcome = self.without_secrets(outcome);
+        let receipt = Receipt { op: self.id.clone(), state: outcome.state, details: outcome.details.clone() };
+        let op = self.id.clone();
+        let save = move |transaction: &Transaction<'_>| outcome.save(transaction, &op).and_then(|()| also(transaction));
+        if let Err(cause) = self.store.write(&save) {
+            return Err(self.postpone(receipt.state, cause, move |journal| journal.store.write(&save)));
+        }
         self.finished = true;
-        Ok(Receipt { op: self.id.clone(), state, details })
+        Ok(receipt)
+    }
+
+    pub(crate) fn without_secrets(&self, mut outcome: Outcome) -> Outcome {
+        outcome.details.values_mut().for_each(|value| self.redactor.remove_secrets(value));
+        for (_, body) in &mut outcome.output {
+            *body = self.redactor.without_secrets(&*body).into_owned();
+        }
+        outcome
+    }
+
+    /// Leaves the outcome to the backlog. The error says how it ended, so that nobody takes it for one that never ran.
+    pub(crate) fn postpone(
+        &mut self,
+        state: OpState,
+        cause: Error,
+        store: impl Fn(&Journal) -> Result<()> + Send + 'static,
+    ) -> Error {
+        self.finished = true;
+        self.backlog.push(store);
+        let message = format!("operation {} ended as {state}, but that is not stored yet: {}", self.id, cause.message);
+        Error { message, ..cause }
     }
 }
 
@@ -181,9 +211,10 @@ impl Drop for Open {
         if self.finished {
             return;
         }
-        let details = fields(json!({ "message": "The outcome could not be recorded." }));
-        if let Err(error) = self.store.write(|transaction| close(transaction, &self.id, OpState::Unknown, &details)) {
-            tracing::error!("operation {} stays open until the next start: {error}", self.id);
+        let (op, details) = (self.id.clone(), fields(json!({ "message": "The outcome could not be recorded." })));
+        let save = move |transaction: &Transaction<'_>| close(transaction, &op, OpState::Unknown, &details);
+        if self.store.write(&save).is_err() {
+            self.backlog.push(move |journal| journal.store.write(&save));
         }
     }
 }
@@ -199,7 +230,7 @@ pub(crate) fn close(
 }
 
 /// An empty section is not stored.
-pub(crate) fn save_output(transaction: &Transaction<'_>, op: &OpId, section: &str, body: &str) -> Result<()> {
+fn save_output(transaction: &Transaction<'_>, op: &OpId, section: &str, body: &str) -> Result<()> {
     if !body.is_empty() {
         transaction
             .run("INSERT OR REPLACE INTO outputs (op, section, body) VALUES (?, ?, ?)", params![op, section, body])?;

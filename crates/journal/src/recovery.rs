@@ -1,83 +1,83 @@
 //! Settling what the last server left open, and what only a person can. Nothing is replayed or rolled back.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kioku_protocol::journal::{ChangeState, OpState, Operation};
-use kioku_protocol::{Code, Error, OpId, Result};
-use kioku_store::{Json, PathColumn, Sql, Transaction};
-use kioku_workspace::{Change, Kind, Mark};
+use kioku_protocol::{Code, Error, OpId, ParticipantId, Result};
+use kioku_store::{Connection, Json, PathColumn, Sql, Transaction};
+use kioku_workspace::{Change, Kind, Mark, Options};
 use serde_json::json;
 
 use crate::files::batch_state;
-use crate::operation::{close, save_output};
-use crate::snapshots::{self, Watch};
+use crate::operation::close;
 use crate::spool::Spool;
-use crate::{Journal, Limits, Redactor, changes, command, fields, query};
+use crate::{Journal, Limits, Outcome, Redactor, changes, command, fields, query};
 
 const UNCONFIRMED: &str = "The server died while this ran, and its end is not confirmed.";
 
+/// An operation that the last server left open.
+struct Left {
+    op: OpId,
+    kind: String,
+    workspace: PathBuf,
+    mark: Option<Mark>,
+    is_batch: bool,
+    boot_id: Option<String>,
+}
+
 impl Journal {
-    /// Call once, before any new operation begins. `receipts` is where the supervisor leaves its own.
+    /// Call once, before any new operation begins. `receipts` is where the supervisor leaves its own. What a full
+    /// disk keeps from being settled stays in the backlog, so that the server still starts.
     pub fn recover(&self, receipts: &Path, limits: &Limits) -> Result<()> {
         let receipts = kioku_sandbox::read_receipts(receipts).map_err(|cause| Error::io("read receipts", cause))?;
-        // Newest first, so that a parent is rebuilt from children that are already settled.
-        let sql = "SELECT id, kind, workspace, mark, copies IS 'backup' FROM operations
-                   WHERE state IN ('RUNNING', 'UNKNOWN') AND state = 'RUNNING' ORDER BY +seq DESC";
-        let open = self.store.read(|db| {
-            db.all(sql, [], |row| {
-                let (op, kind, mark): (OpId, String, Option<Json<Mark>>) = (row.get(0)?, row.get(1)?, row.get(3)?);
-                Ok((op, kind, row.get::<_, PathColumn>(2)?.0, mark, row.get::<_, bool>(4)?))
-            })
-        })?;
+        let open = self.store.read(left_open)?;
         let any_open = !open.is_empty();
-        for (op, kind, workspace, mark, is_batch) in open {
-            if kind == command::KIND {
-                let stopped = receipts.iter().any(|receipt| receipt.confirms(op.as_str()));
-                let watch = |Json(mark)| Watch::resume(self.snapshots.tracker(&workspace, &limits.snapshots), mark);
-                self.settle_command(&op, &workspace, mark.map(watch), stopped)?;
-                continue;
+        for left in open {
+            let stopped = receipts.iter().any(|receipt| receipt.confirms(left.op.as_str()));
+            let options = limits.snapshots.clone();
+            self.backlog.push(move |journal| journal.settle(&left, stopped, &options));
+        }
+        self.backlog.push(move |journal| {
+            if any_open {
+                journal.store.sync_blocking()?;
             }
-            self.store.write(|transaction| match kind.as_str() {
-                _ if is_batch => settle_batch(transaction, &op),
-                // A job answers for what it made of its input.
-                kind if kind.starts_with("lisp_") || kind == "input" => settle_parent(transaction, &op),
-                _ => close(transaction, &op, OpState::Unknown, &fields(json!({ "message": UNCONFIRMED }))),
-            })?;
+            receipts.iter().for_each(|receipt| drop(receipt.remove()));
+            std::fs::remove_dir_all(&journal.spool_folder).ok();
+            Ok(())
+        });
+        if let Err(error) = self.catch_up() {
+            tracing::warn!("what the last server left open is not settled yet: {error}");
         }
-        if any_open {
-            self.store.sync_blocking()?;
-        }
-        for receipt in receipts {
-            receipt.remove().ok();
-        }
-        std::fs::remove_dir_all(&self.spool_folder).ok();
         Ok(())
     }
 
-    fn settle_command(&self, op: &OpId, workspace: &Path, watch: Option<Watch>, stopped: bool) -> Result<()> {
-        let observed = watch.map(Watch::finish).unwrap_or_default();
-        let output = Spool::left_by(&self.spool_folder, op);
-        self.store.write(|transaction| {
-            let intent = query::intent(transaction, op)?;
-            let rebooted = intent
-                .get("boot_id")
-                .and_then(|id| id.as_str())
-                .zip(self.boot_id.as_deref())
-                .is_some_and(|(then, now)| then != now);
-            let (state, message) = match (rebooted, stopped) {
-                (true, _) => {
-                    (OpState::Cancelled, "The machine restarted while this ran. It may have done part of its work.")
-                }
-                (_, true) => (OpState::Cancelled, "The server died while this ran. It may have done part of its work."),
-                _ => (OpState::Unknown, UNCONFIRMED),
-            };
-            let mut details = fields(json!({ "message": message, "confirmed_stopped": state == OpState::Cancelled }));
-            details.extend(snapshots::facts(&observed, workspace));
-            // Once more, for a secret that was split between two pieces.
-            save_output(transaction, op, "output", &Redactor::default().without_secrets(output))?;
-            snapshots::record(transaction, op, workspace, &observed)?;
-            close(transaction, op, state, &details)
+    fn settle(&self, left: &Left, stopped: bool, options: &Options) -> Result<()> {
+        let op = &left.op;
+        if left.kind == command::KIND {
+            let outcome = self.command_outcome(left, stopped);
+            return self.close_late(op, &left.workspace, left.mark.clone(), options, outcome, |transaction| {
+                transaction.run("INSERT INTO untold SELECT participant, id FROM operations WHERE id = ?", [op]).map(drop)
+            });
+        }
+        self.store.write(|transaction| match left.kind.as_str() {
+            _ if left.is_batch => settle_batch(transaction, op),
+            // A job answers for what it made of its input.
+            kind if kind.starts_with("lisp_") || kind == "input" => settle_parent(transaction, op),
+            _ => close(transaction, op, OpState::Unknown, &fields(json!({ "message": UNCONFIRMED }))),
         })
+    }
+
+    fn command_outcome(&self, left: &Left, stopped: bool) -> Outcome {
+        let rebooted = left.boot_id.as_ref().zip(self.boot_id.as_ref()).is_some_and(|(then, now)| then != now);
+        let (state, message) = match (rebooted, stopped) {
+            (true, _) => (OpState::Cancelled, "The machine restarted while this ran. It may have done part of its work."),
+            (_, true) => (OpState::Cancelled, "The server died while this ran. It may have done part of its work."),
+            _ => (OpState::Unknown, UNCONFIRMED),
+        };
+        // Once more, for a secret that was split between two pieces.
+        let output = Redactor::default().without_secrets(Spool::left_by(&self.spool_folder, &left.op)).into_owned();
+        let details = json!({ "message": message, "confirmed_stopped": state == OpState::Cancelled });
+        Outcome { output: vec![("output", output)], ..Outcome::new(state, details) }
     }
 
     /// Closes an `UNKNOWN` operation on a person's word, as neither a success nor a failure.
@@ -96,6 +96,29 @@ impl Journal {
             query::get(transaction, &receipt.op)
         })
     }
+}
+
+/// Newest first, so that a parent is rebuilt from children that are already settled.
+fn left_open(db: &Connection) -> Result<Vec<Left>> {
+    let sql = "SELECT id, kind, workspace, mark, copies IS 'backup', intent ->> 'boot_id' FROM operations
+               WHERE state IN ('RUNNING', 'UNKNOWN') AND state = 'RUNNING' ORDER BY +seq DESC";
+    db.all(sql, [], |row| {
+        Ok(Left {
+            op: row.get(0)?,
+            kind: row.get(1)?,
+            workspace: row.get::<_, PathColumn>(2)?.0,
+            mark: row.get::<_, Option<Json<_>>>(3)?.map(|mark| mark.0),
+            is_batch: row.get(4)?,
+            boot_id: row.get(5)?,
+        })
+    })
+}
+
+/// The commands of `owner` that a crash ended and that it has not heard of, oldest first. Each is returned once.
+pub fn take_untold(transaction: &Transaction<'_>, owner: &ParticipantId) -> Result<Vec<Operation>> {
+    let untold = query::select(transaction, "id IN (SELECT op FROM untold WHERE participant = ?) ORDER BY seq", [owner])?;
+    transaction.run("DELETE FROM untold WHERE participant = ?", [owner])?;
+    Ok(untold)
 }
 
 fn settle_batch(transaction: &Transaction<'_>, op: &OpId) -> Result<()> {

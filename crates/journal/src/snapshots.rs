@@ -112,12 +112,16 @@ impl Watch {
         Self { tracker, mark, finished: false }
     }
 
-    /// A failure must not hide how the command itself ended, so it comes back as a notice.
-    pub fn finish(mut self) -> Observed {
+    /// Fails only on a full disk, and can then be resumed. Any other failure must not hide how the command itself
+    /// ended, so it comes back as a notice.
+    pub fn finish(mut self) -> Result<Observed> {
         self.finished = true;
-        self.tracker.finish(&self.mark).unwrap_or_else(|error| Observed {
-            notice: Some(format!("What this command changed could not be recorded: {}.", error.message)),
-            ..Observed::default()
+        self.tracker.finish(&self.mark).or_else(|error| match error.kind {
+            kioku_workspace::ErrorKind::StorageFull => Err(error.into_error()),
+            _ => Ok(Observed {
+                notice: Some(format!("What this command changed could not be recorded: {}.", error.message)),
+                ..Observed::default()
+            }),
         })
     }
 }

@@ -40,6 +40,7 @@ impl Receipt {
     }
 
     pub(crate) fn save(&self) -> io::Result<()> {
+        let _after = kioku_fault::around("receipt")?;
         let partial = self.path.with_extension("part");
         let mut file = create_private(&partial)?;
         file.write_all(&serde_json::to_vec(self)?)?;

@@ -24,7 +24,7 @@ struct Server {
     agents: Arc<agents::Agents>,
     clients: AtomicUsize,
     /// For each workspace, what `kioku cancel` fires to stop the human's own calls there.
-    cancels: Mutex<HashMap<PathBuf, CancellationToken>>,
+    cancels: Mutex<HashMap<PathBuf, (CancellationToken, tokio_util::task::TaskTracker)>>,
     build: Build,
 }
 

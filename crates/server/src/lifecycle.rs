@@ -96,7 +96,7 @@ async fn serve(home: Home) -> Result<()> {
         tracing::warn!("leaving with work that has not recorded its end");
     }
     services.supervisor.shutdown().await;
-    services.store.sync().await
+    services.journal.catch_up().and(services.store.sync().await)
 }
 
 fn become_the_only_one(endpoint: &Endpoint) -> Result<File> {

@@ -50,6 +50,9 @@ CREATE TABLE outputs (
     PRIMARY KEY (op, section)
 );
 
+-- The commands that a crash ended, until their owner is told.
+CREATE TABLE untold (participant TEXT NOT NULL, op TEXT NOT NULL, PRIMARY KEY (participant, op)) WITHOUT ROWID;
+
 -- One row. The saved output of operations up to this `seq` is gone.
 CREATE TABLE journal_state (expired_through INTEGER NOT NULL);
 INSERT INTO journal_state VALUES (0);

@@ -61,7 +61,10 @@ impl Store {
     pub fn write<T>(&self, change: impl FnOnce(&Transaction<'_>) -> Result<T>) -> Result<T> {
         let mut connection = self.0.connection.lock();
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let changes = transaction.total_changes();
         let value = change(&transaction)?;
+        let point = (transaction.total_changes() > changes).then(|| kioku_fault::around("store-commit"));
+        let _after = point.transpose().map_err(|cause| Error::io("write the store", cause))?;
         transaction.commit()?;
         Ok(value)
     }
@@ -73,7 +76,8 @@ impl Store {
     }
 
     pub fn sync_blocking(&self) -> Result<()> {
-        self.0.log.sync_data().map_err(|cause| Error::io("write the store to the disk", cause))
+        let synced = kioku_fault::before("store-sync").and_then(|()| self.0.log.sync_data());
+synced.map_err(|cause| Error::io("write the store to the disk", cause))
     }
 
     /// Gives the pages of deleted rows back to the file system.

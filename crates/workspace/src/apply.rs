@@ -79,6 +79,7 @@ impl Plan {
     fn switch(&self, dir: &OwnedFd, name: &OsStr, unnamed: Option<File>) -> io::Result<()> {
         let was_directory = is_directory(self.before);
         let Some(after) = self.after else {
+            let _after = kioku_fault::around("unlink")?;
             return Ok(unlinkat(dir, name, if was_directory { AtFlags::REMOVEDIR } else { AtFlags::empty() })?);
         };
         if was_directory && after.kind == Kind::Directory {
@@ -90,6 +91,7 @@ impl Plan {
         let temporary = temporary_name(name);
         discard(dir, &temporary)?;
         let result = self.stage(dir, name, &temporary, after, unnamed).and_then(|()| {
+            let _after = kioku_fault::around("rename")?;
             Ok(match self.before {
                 None => match renameat_with(dir, &temporary, dir, name, RenameFlags::NOREPLACE) {
                     Err(Errno::INVAL | Errno::NOSYS) => renameat(dir, &temporary, dir, name),
@@ -128,6 +130,7 @@ impl Plan {
     }
 
     fn fill(&self, mut file: &File, after: State, dir: &OwnedFd, name: &OsStr) -> io::Result<()> {
+        kioku_fault::before("temp-file")?;
         file.write_all(&self.after_bytes)?;
         if let Ok(Some(Entry::File(old, metadata))) = Entry::open(dir, name, &self.path) {
             // Only root may give a file away, but anyone may be able to keep its group.

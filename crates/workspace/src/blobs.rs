@@ -236,6 +236,7 @@ impl Packs {
         let tail = self.tail.insert(tail);
         let start = self.sizes[&tail.number];
         let written = parts.iter().try_fold(start, |at, part| {
+            kioku_fault::before("pack-write")?;
             tail.file.write_all_at(part, at)?;
             io::Result::Ok(at + part.len() as u64)
         });
@@ -261,7 +262,7 @@ impl Packs {
 
     fn sync(&mut self) -> io::Result<()> {
         let Some(tail) = self.tail.as_mut().filter(|tail| tail.dirty) else { return Ok(()) };
-        if let Err(cause) = tail.file.sync_data() {
+        if let Err(cause) = kioku_fault::before("pack-sync").and_then(|()| tail.file.sync_data()) {
             // A second sync could report success for pages that the first one lost.
             self.index.retain(|_, place| place.pack != tail.number || u64::from(place.offset) < tail.synced);
             self.tail = None;

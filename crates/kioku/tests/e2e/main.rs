@@ -1,5 +1,8 @@
 //! The real binary, server, sandbox, SBCL and SQLite. Only the model is scripted.
 
+mod crash;
+#[cfg(debug_assertions)]
+mod faults;
 mod files;
 mod history;
 mod lisp_api;
@@ -12,6 +15,7 @@ mod reference;
 mod server;
 mod shell;
 mod space;
+mod stopping;
 mod support;
 mod turn;
 mod turns;

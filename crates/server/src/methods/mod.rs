@@ -74,5 +74,7 @@ pub async fn answer(method: &str, params: Value, asked: &Asked) -> Result<Value>
         return Err(Error::new(Code::Denied, format!("`{method}` is for people, and kioku started this process"))
             .hint("Agents use their tools. A person can run this in a terminal of their own."));
     }
+    // The disk may have room again. If not, whatever needs it will say so.
+    asked.services().journal.catch_up().ok();
     (route.answer)(params, asked).await
 }

@@ -1,6 +1,6 @@
 //! Stopping what runs in a workspace, and getting it going again. None of this needs a model.
 
-use futures_util::future::{join, join_all};
+use futures_util::future::{join3, join_all};
 use kioku_journal::query;
 use kioku_protocol::Result;
 use kioku_protocol::journal::Operation;
@@ -17,7 +17,9 @@ pub(super) fn routes() -> Vec<Route> {
 impl Handle for Cancel {
     async fn handle(self, asked: &Asked) -> Result<Stopped> {
         let (services, workspace) = (asked.services(), &asked.workspace);
-        asked.server.cancels.lock().remove(workspace).inspect(|calls| calls.cancel());
+        let (cancel, calls) = asked.server.cancels.lock().remove(workspace).unwrap_or_default();
+        cancel.cancel();
+        calls.close();
         let here = services.store.read(|db| participant::agents_in(db, workspace))?;
         let ids: Vec<_> = here.iter().map(|agent| agent.id.clone()).collect();
         let mut jobs = Vec::new();
@@ -26,7 +28,7 @@ impl Handle for Cancel {
             jobs.extend(running.iter().map(|job| job.listing.op.clone()));
             join_all(running.into_iter().map(|job| async move { job.stop().await }))
         };
-        let (stopped, _) = join(asked.server.agents.interrupt(&ids), stop_jobs()).await;
+        let (stopped, ..) = join3(asked.server.agents.interrupt(&ids), stop_jobs(), calls.wait()).await;
         // Again, for one that an agent started just before it stopped.
         stop_jobs().await;
         join_all(worker_keys(asked)?.iter().map(|(key, _)| services.lisp.abort_pause(key))).await;

@@ -116,7 +116,8 @@ impl Handle for CallTool {
 /// Runs an operation, and cancels it if the client goes or `kioku cancel` is run.
 pub(super) async fn run_while_connected(name: &str, arguments: Value, call: &Call, asked: &Asked) -> Result<Value> {
     let mut running = std::pin::pin!(table::run(name, arguments, call));
-    let cancelled = asked.server.cancels.lock().entry(call.actor.workspace.clone()).or_default().clone();
+    let (cancelled, calls) = asked.server.cancels.lock().entry(call.actor.workspace.clone()).or_default().clone();
+    let _awaited_by_cancel = calls.token();
     let output = tokio::select! {
         output = &mut running => output,
         _ = cancelled.run_until_cancelled(asked.closed.cancelled()) => {

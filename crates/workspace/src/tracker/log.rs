@@ -144,6 +144,7 @@ impl Log {
     fn write_at(&self, offset: u64, sequence: u64, records: &[u8]) -> io::Result<u64> {
         let body = [records, &sequence.to_le_bytes()].concat();
         let frame = [&(body.len() as u64).to_le_bytes(), &Digest::of(&body).0[..8], &body].concat();
+        let _after = kioku_fault::around("snapshot-log")?;
         self.file.write_all_at(&frame, offset)?;
         Ok(offset + frame.len() as u64)
     }
