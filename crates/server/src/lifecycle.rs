@@ -51,7 +51,8 @@ fn start_logging(home: &Home) -> Result<()> {
     let failed = |cause| Error::io(format!("open {}", path.display()), cause);
     let log = OpenOptions::new().append(true).create(true).mode(0o600).open(&path).map_err(failed)?;
     rustix::stdio::dup2_stderr(&log).map_err(|cause| failed(cause.into()))?;
-    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    // Otherwise a line that a full disk refuses is reported with `eprintln!`, which panics.
+    tracing_subscriber::fmt().log_internal_errors(false).with_writer(std::io::stderr).init();
     Ok(())
 }
 

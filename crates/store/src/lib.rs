@@ -36,9 +36,12 @@ impl Store {
         create_private(&path)?;
         let mut connection = Connection::open(&path)?;
         migrate::refuse_newer(&connection, &path, migrate::MIGRATIONS)?;
+        // Setting this is a write, and a store must open on a full disk.
+        if connection.value::<i64>("PRAGMA page_count", [])? == 0 {
+            connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
+        }
         connection.execute_batch(
-            "PRAGMA auto_vacuum = INCREMENTAL;
-             PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
              PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY;",
         )?;
         connection.set_prepared_statement_cache_capacity(64);

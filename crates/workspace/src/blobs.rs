@@ -236,7 +236,9 @@ impl Packs {
         let tail = self.tail.insert(tail);
         let start = self.sizes[&tail.number];
         let written = parts.iter().try_fold(start, |at, part| {
-            kioku_fault::before("pack-write")?;
+            if at > start {
+                kioku_fault::before("pack-write")?;
+            }
             tail.file.write_all_at(part, at)?;
             io::Result::Ok(at + part.len() as u64)
         });

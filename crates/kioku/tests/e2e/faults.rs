@@ -27,11 +27,14 @@ struct Trial {
     /// Exists once the fault has struck.
     flag: PathBuf,
     fault: String,
+    first_reply: Gate,
 }
 
 impl Trial {
     fn new(kind: &str, point: &str, at: u32) -> Self {
-        let model = ScriptedModel::respond(|request| {
+        let first_reply = Gate::new();
+        let gate = first_reply.clone();
+        let model = ScriptedModel::respond(move |request| {
             if !request.tool_results().is_empty() || !request.user_texts().concat().contains("\nwork\n") {
                 return says("Done.");
             }
@@ -40,16 +43,20 @@ impl Trial {
                 .and_call("edit", json!({"path": "edited", "old_text": "one", "new_text": "one two"}))
                 .and_call("lisp_eval", json!({ "code": code }))
                 // The counter is outside the workspace, where no undo takes it back.
-                .and_call("exec", json!({"command": "printf x >> ../counter; rm removed"}))
+                .and_call("exec", json!({"command": "printf x >> ../counter; rm removed"})).held(&gate)
         });
         let home = TestHome::new(&model).with_file("../counter", "");
         FILES.iter().for_each(|(path, before, _)| before.iter().for_each(|text| home.write(path, text)));
         let flag = home.root().join("struck");
-        Self { fault: format!("{kind}:{point}:{at}:{}", flag.display()), home, model, flag }
+        Self { fault: format!("{kind}:{point}:{at}:{}", flag.display()), home, model, flag, first_reply }
+    }
+
+    fn start(&self, arguments: &[&str]) -> Running {
+        Running::start(self.home.command(arguments).env("KIOKU_FAULT", &self.fault))
     }
 
     fn faulty(&self, arguments: &[&str]) -> Output {
-        Running::start(self.home.command(arguments).env("KIOKU_FAULT", &self.fault)).wait()
+        self.start(arguments).wait()
     }
 
     fn tree(&self) -> BTreeMap<String, String> {
@@ -68,7 +75,13 @@ impl Trial {
     /// The turn and its undo, as far as they get. Returns the operations that the client was told had succeeded, and
     /// the output of the last command.
     fn run(&self) -> (Vec<Value>, Output) {
-        let turn = self.faulty(&["exec", "--json", "--channel", "c", "work"]);
+        let turn = self.start(&["exec", "--json", "--channel", "c", "work"]);
+        // The baseline is taken in the background. With that done first, each run numbers its points alike.
+        let snapshots = self.home.kioku_home().join("data/snapshots");
+        let folders = || snapshots.read_dir().into_iter().flatten().flatten();
+        eventually(|| self.flag.exists() || folders().any(|folder| folder.path().join("states").exists()));
+        self.first_reply.open();
+        let turn = turn.wait();
         let ended = turn.events_of("tool_end").into_iter();
         let succeeded = ended.filter(|event| event["ok"] == true).map(|event| event["op"].clone()).collect();
         if turn.code != 0 {
@@ -169,7 +182,8 @@ fn a_server_that_dies_on_a_full_disk_starts_again_and_settles_once_there_is_room
     for point in ["rename", "snapshot-log"] {
         let struck = sweep("full", point, |trial, last| {
             trial.home.kill_server();
-            trial.faulty(&["gc", "--dry-run"]).success();
+            let still_full = format!("full:any:0:{}", trial.flag.display());
+            Running::start(trial.home.command(["gc", "--dry-run"]).env("KIOKU_FAULT", still_full)).wait().success();
             make_room(trial, last);
         });
         assert_eq!(struck, [point]);
