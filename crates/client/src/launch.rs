@@ -138,7 +138,7 @@ impl Launcher {
                 Command::new(binary)
                     .args(&self.server_arguments)
                     .env_clear()
-.envs(kioku_fault::inherited())
+                    .envs(kioku_fault::inherited())
                     .current_dir("/")
                     .stdin(Stdio::null())
                     .stdout(Stdio::piped())

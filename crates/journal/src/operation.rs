@@ -149,7 +149,13 @@ impl Journal {
             )?;
             also(transaction, &id)
         })?;
-        Ok(Open { id, store: self.store.clone(), backlog: self.backlog.clone(), redactor: actor.redactor.clone(), finished: false })
+        Ok(Open {
+            id,
+            store: self.store.clone(),
+            backlog: self.backlog.clone(),
+            redactor: actor.redactor.clone(),
+            finished: false,
+        })
     }
 }
 

@@ -56,7 +56,9 @@ impl Journal {
         if left.kind == command::KIND {
             let outcome = self.command_outcome(left, stopped);
             return self.close_late(op, &left.workspace, left.mark.clone(), options, outcome, |transaction| {
-                transaction.run("INSERT INTO untold SELECT participant, id FROM operations WHERE id = ?", [op]).map(drop)
+                transaction
+                    .run("INSERT INTO untold SELECT participant, id FROM operations WHERE id = ?", [op])
+                    .map(drop)
             });
         }
         self.store.write(|transaction| match left.kind.as_str() {
@@ -70,7 +72,9 @@ impl Journal {
     fn command_outcome(&self, left: &Left, stopped: bool) -> Outcome {
         let rebooted = left.boot_id.as_ref().zip(self.boot_id.as_ref()).is_some_and(|(then, now)| then != now);
         let (state, message) = match (rebooted, stopped) {
-            (true, _) => (OpState::Cancelled, "The machine restarted while this ran. It may have done part of its work."),
+            (true, _) => {
+                (OpState::Cancelled, "The machine restarted while this ran. It may have done part of its work.")
+            }
             (_, true) => (OpState::Cancelled, "The server died while this ran. It may have done part of its work."),
             _ => (OpState::Unknown, UNCONFIRMED),
         };
@@ -116,7 +120,8 @@ fn left_open(db: &Connection) -> Result<Vec<Left>> {
 
 /// The commands of `owner` that a crash ended and that it has not heard of, oldest first. Each is returned once.
 pub fn take_untold(transaction: &Transaction<'_>, owner: &ParticipantId) -> Result<Vec<Operation>> {
-    let untold = query::select(transaction, "id IN (SELECT op FROM untold WHERE participant = ?) ORDER BY seq", [owner])?;
+    let untold =
+        query::select(transaction, "id IN (SELECT op FROM untold WHERE participant = ?) ORDER BY seq", [owner])?;
     transaction.run("DELETE FROM untold WHERE participant = ?", [owner])?;
     Ok(untold)
 }

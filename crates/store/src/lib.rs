@@ -80,7 +80,7 @@ impl Store {
 
     pub fn sync_blocking(&self) -> Result<()> {
         let synced = kioku_fault::before("store-sync").and_then(|()| self.0.log.sync_data());
-synced.map_err(|cause| Error::io("write the store to the disk", cause))
+        synced.map_err(|cause| Error::io("write the store to the disk", cause))
     }
 
     /// Gives the pages of deleted rows back to the file system.

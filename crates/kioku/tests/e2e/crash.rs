@@ -4,10 +4,6 @@ use kioku_test_support::*;
 
 use crate::support::*;
 
-pub fn log(home: &TestHome) -> Vec<Value> {
-    serde_json::from_value(home.kioku(["log", "--json"]).success().json()).unwrap()
-}
-
 fn job(command: &str) -> Step {
     calls("exec", json!({ "command": command, "background": true }))
 }
@@ -165,7 +161,8 @@ fn an_agent_hears_once_of_the_job_that_a_crash_ended() {
 
     let told: Vec<_> = model.last_request().user_texts();
     assert_eq!(told.concat().matches("jobs of yours").count(), 1);
-    for fact in [r#""state":"CANCELLED""#, r#""confirmed_stopped":true"#, r#""output":"so far\n""#, r#""path":"notes""#] {
+    for fact in [r#""state":"CANCELLED""#, r#""confirmed_stopped":true"#, r#""output":"so far\n""#, r#""path":"notes""#]
+    {
         assert_contains(model.request(2).user_texts().concat(), fact);
     }
 }
@@ -226,7 +223,8 @@ fn a_waiting_batch_holds_its_targets_and_checks_them_again() {
     let home = TestHome::new(&model);
     let code = r#"(propose-write "a" "1") (propose-write ".kioku/asks" "2") (propose-write "b" "3")"#;
     let batch = home.spawn(["lisp", "--json", code]);
-    let question = eventually_some(|| home.kioku(["status", "--json"]).json()["waiting"][0]["id"].as_str().map(String::from));
+    let question =
+        eventually_some(|| home.kioku(["status", "--json"]).json()["waiting"][0]["id"].as_str().map(String::from));
     home.kioku(["exec", "go"]).success();
     assert_contains(&results(&model)[0], "TARGET_LOCKED");
 

@@ -6,7 +6,6 @@ use std::process::Stdio;
 
 use kioku_test_support::*;
 
-use crate::crash::log;
 use crate::support::*;
 
 /// Each file before and after the turn.
@@ -43,7 +42,8 @@ impl Trial {
                 .and_call("edit", json!({"path": "edited", "old_text": "one", "new_text": "one two"}))
                 .and_call("lisp_eval", json!({ "code": code }))
                 // The counter is outside the workspace, where no undo takes it back.
-                .and_call("exec", json!({"command": "printf x >> ../counter; rm removed"})).held(&gate)
+                .and_call("exec", json!({"command": "printf x >> ../counter; rm removed"}))
+                .held(&gate)
         });
         let home = TestHome::new(&model).with_file("../counter", "");
         FILES.iter().for_each(|(path, before, _)| before.iter().for_each(|text| home.write(path, text)));
@@ -109,12 +109,14 @@ impl Trial {
         assert_eq!(kinds.len(), log.len(), "an effect was repeated: {log:?}");
         let command = log.iter().find(|operation| operation["kind"] == "exec");
         match (command.and_then(|command| command["state"].as_str()), home.read("../counter").as_str()) {
-            (None | Some("NOT_APPLIED"), "") | (Some("SUCCEEDED"), "x") | (Some("CANCELLED" | "UNKNOWN"), "" | "x") => {}
+            (None | Some("NOT_APPLIED"), "") | (Some("SUCCEEDED"), "x") | (Some("CANCELLED" | "UNKNOWN"), "" | "x") => {
+            }
             mismatch => panic!("the command's state and its counter are {mismatch:?}"),
         }
 
         let told = results(&self.model);
-        let accounts = told.iter().flat_map(|result| result["effects"].as_array().into_iter().flatten().chain([result]));
+        let accounts =
+            told.iter().flat_map(|result| result["effects"].as_array().into_iter().flatten().chain([result]));
         let claimed = accounts.filter(|account| account["state"] == "SUCCEEDED").map(|account| &account["op"]);
         for op in claimed.chain(succeeded) {
             assert!(log.iter().any(|logged| logged["op"] == *op && logged["state"] == "SUCCEEDED"), "{op} in {log:?}");
@@ -210,7 +212,10 @@ fn a_file_that_someone_changed_after_the_crash_is_unknown_and_left_alone() {
     trial.run();
     trial.home.write("edited", "the user's");
     let edit = &log(&trial.home)[0];
-    assert_eq!(json!([edit["kind"], edit["state"], edit["changes"][0]["state"]]), json!(["edit", "UNKNOWN", "UNKNOWN"]));
+    assert_eq!(
+        json!([edit["kind"], edit["state"], edit["changes"][0]["state"]]),
+        json!(["edit", "UNKNOWN", "UNKNOWN"])
+    );
     assert_eq!(trial.home.read("edited"), "the user's");
 }
 

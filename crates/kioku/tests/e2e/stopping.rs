@@ -2,7 +2,6 @@
 
 use kioku_test_support::*;
 
-use crate::crash::log;
 use crate::support::*;
 
 #[test]

@@ -17,6 +17,11 @@ pub fn results(model: &ScriptedModel) -> Vec<Value> {
     model.last_request().tool_results().into_iter().map(parse).collect()
 }
 
+/// The workspace's operations, newest first.
+pub fn log(home: &TestHome) -> Vec<Value> {
+    serde_json::from_value(home.kioku(["log", "--json"]).success().json()).unwrap()
+}
+
 pub fn store(home: &TestHome) -> rusqlite::Connection {
     let store = rusqlite::Connection::open(home.kioku_home().join("data/kioku.db")).unwrap();
     store.busy_timeout(PATIENCE).unwrap();

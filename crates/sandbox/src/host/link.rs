@@ -35,7 +35,13 @@ impl Link {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_write_timeout(Some(END_LIMIT))?;
         let mut command = Command::new(linux::OWN_BINARY);
-        command.arg0("kioku").arg(SUPERVISOR_FLAG).arg(&stem).env_clear().envs(kioku_fault::inherited()).current_dir("/");
+        command
+            .arg0("kioku")
+            .arg(SUPERVISOR_FLAG)
+            .arg(&stem)
+            .env_clear()
+            .envs(kioku_fault::inherited())
+            .current_dir("/");
         let process = command.stdin(OwnedFd::from(theirs)).stdout(lock).spawn()?;
         Ok(Self { pid: process.id(), stem, socket: Mutex::new(socket), process: Mutex::new(Some(process)) })
     }

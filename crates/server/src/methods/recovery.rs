@@ -1,6 +1,6 @@
 //! Stopping what runs in a workspace, and getting it going again. None of this needs a model.
 
-use futures_util::future::{join3, join_all};
+use futures_util::future::{join_all, join3};
 use kioku_journal::query;
 use kioku_protocol::Result;
 use kioku_protocol::journal::Operation;
