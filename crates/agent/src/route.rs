@@ -31,9 +31,12 @@ pub async fn ask(call: &Call) -> Result<Route> {
                 Ok(Route::Ask) | Err(_) => call.notify("Answer both, only or off."),
                 Ok(route) => break route,
             },
-            Err(Refusal::Unavailable) => {
-                return Err(Error::new(Code::NeedsHuman, "nobody can be asked whether this channel should use Lisp")
-                    .hint("Run it in a terminal, or set `lisp.route` to both, only or off."));
+            Err(Refusal::Unavailable | Refusal::TimedOut) => {
+                return Err(Error::new(
+                    Code::NeedsHuman,
+                    "nobody was there to say whether this channel should use Lisp",
+                )
+                .hint("Run it in a terminal, or set `lisp.route` to both, only or off."));
             }
             Err(_) => return Err(Error::new(Code::Cancelled, "interrupted before a Lisp route was chosen")),
         }

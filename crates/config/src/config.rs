@@ -7,7 +7,7 @@ use kioku_protocol::turn::Mode;
 use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::sections::{Approval, Effort, Journal, Lisp, Memory, Provider, Sandbox, Server};
+use crate::sections::{Approval, Effort, Journal, Lisp, Memory, Provider, Rules, Sandbox, Server};
 use crate::source::Source;
 use crate::trust::{self, Repository};
 use crate::{Home, invalid};
@@ -23,6 +23,7 @@ pub struct Config {
     pub approval: Approval,
     /// The tables as written. [`Config::resolve_model`] lays them over the built-in providers.
     pub providers: BTreeMap<String, Provider>,
+    pub rules: Rules,
     pub sandbox: Sandbox,
     pub journal: Journal,
     pub lisp: Lisp,
@@ -81,12 +82,15 @@ impl Config {
 
 fn merged(sources: &[Source]) -> Result<Config> {
     let mut table = toml::Table::new();
+    let mut rules = Vec::new();
     for source in sources {
         // Only a file by itself can give an error its line.
-        source.settings()?;
+        rules.push(source.settings()?.rules);
         overlay(&mut table, source.table()?);
     }
-    table.try_into().map_err(Error::internal)
+    let mut config: Config = table.try_into().map_err(Error::internal)?;
+    rules.into_iter().for_each(|earlier| config.rules.keep_denials_of(earlier));
+    Ok(config)
 }
 
 /// Tables merge key by key; anything else, a list too, is replaced.

@@ -9,7 +9,7 @@ use kioku_sandbox::Policy;
 use kioku_workspace::Files;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Limits, Redactor};
+use crate::{Limits, Redactor, Rules};
 
 /// Fixed when a tool call begins, so that the call finishes where it began even if its agent is moved.
 #[derive(Clone)]
@@ -24,6 +24,7 @@ pub struct Actor {
     pub policy: Arc<Policy>,
     /// `approval = "auto"`.
     pub auto_approve: bool,
+    pub rules: Arc<Rules>,
     /// Whether a question may wait for a person.
     pub attended: bool,
     pub redactor: Arc<Redactor>,

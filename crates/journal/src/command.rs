@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::snapshots::{self, Watch};
 use crate::spool::Spool;
-use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, Refusal, approval, blocking, fields};
+use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, Refusal, blocking, fields};
 
 pub(crate) const KIND: &str = "exec";
 
@@ -68,10 +68,12 @@ impl Journal {
             "escalate": command.escalate,
             "writes": (!command.writes.is_empty()).then(|| command.writes.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>()),
         });
-        let (policy, question) = approval::authority(actor, &command)?;
-        if let Err(refusal) = self.approve_command(actor, &command, question).await {
-            return self.refuse(actor, KIND, &command.text, intent, refusal).map(Started::Refused);
-        }
+        let policy = match self.approve_command(actor, &command).await? {
+            Ok(policy) => policy,
+            Err(refused) => {
+                return self.begin(actor, KIND, &command.text, intent)?.finish(refused).map(Started::Refused);
+            }
+        };
         let watch = if policy.is_read_only() { None } else { Some(self.watch(actor).await?) };
         if actor.cancel.is_cancelled() {
             return self.refuse(actor, KIND, &command.text, intent, Refusal::Cancelled).map(Started::Refused);

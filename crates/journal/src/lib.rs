@@ -26,6 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use actor::Actor;
+pub use approval::{Rules, grants};
 pub use command::{Command, Ran, Running, Started};
 pub use failure::IntoError;
 use kioku_protocol::event::{EventKind, Source};
@@ -67,9 +68,9 @@ impl Journal {
     /// Its copies of files go into folders under `data_dir`.
     pub fn new(store: Store, supervisor: Supervisor, data_dir: &Path, announce: Announce) -> Self {
         Self {
+            questions: Questions::new(store.clone(), announce.clone()),
             store,
             supervisor,
-            questions: Questions::new(announce.clone()),
             snapshots: snapshots::Snapshots::new(data_dir.join("snapshots")),
             announce,
             targets: Mutex::default(),

@@ -1,13 +1,16 @@
 //! Questions that wait for a person. Any client may answer, and the first answer wins.
 
+use std::path::PathBuf;
+
 use kioku_protocol::event::{EventKind, Source};
 use kioku_protocol::journal::{Answer, Prompt, Question, QuestionKind};
 use kioku_protocol::{Code, Error, ParticipantId, QuestionId, Result};
+use kioku_store::Store;
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::oneshot;
 
-use crate::{Actor, Announce};
+use crate::{Actor, Announce, grants};
 
 /// Why an effect was not dispatched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -39,12 +42,14 @@ impl Refusal {
 
 pub struct Questions {
     waiting: Mutex<Vec<Waiting>>,
+    store: Store,
     announce: Announce,
 }
 
 struct Waiting {
     question: Question,
     asker: ParticipantId,
+    workspace: PathBuf,
     answer: oneshot::Sender<Answer>,
 }
 
@@ -63,8 +68,8 @@ impl Drop for Asked<'_> {
 }
 
 impl Questions {
-    pub(crate) fn new(announce: Announce) -> Self {
-        Self { waiting: Mutex::default(), announce }
+    pub(crate) fn new(store: Store, announce: Announce) -> Self {
+        Self { waiting: Mutex::default(), store, announce }
     }
 
     pub async fn ask(&self, actor: &Actor, mut prompt: Prompt) -> Result<Answer, Refusal> {
@@ -74,11 +79,22 @@ impl Questions {
         prompt.detail = actor.redactor.without_keys(prompt.detail).into_owned();
         let Source { channel_id, channel, agent, .. } = actor.source.clone();
         let question = Question { id: QuestionId::random(), agent, channel, channel_id, prompt };
-        let _asked = Asked { questions: self, source: &actor.source, id: question.id.clone() };
-        let (answer, answered) = oneshot::channel();
-        self.waiting.lock().push(Waiting { question: question.clone(), asker: actor.participant.clone(), answer });
+        let asked = Asked { questions: self, source: &actor.source, id: question.id.clone() };
+        let (answer, mut answered) = oneshot::channel();
+        let (asker, workspace) = (actor.participant.clone(), actor.workspace.clone());
+        self.waiting.lock().push(Waiting { question: question.clone(), asker, workspace, answer });
         (self.announce)(&actor.source, EventKind::Question { question });
-        actor.cancel.run_until_cancelled(answered).await.and_then(Result::ok).ok_or(Refusal::Cancelled)
+        let patience = actor.rules.question_timeout;
+        tokio::select! {
+            biased;
+            () = actor.cancel.cancelled() => Err(Refusal::Cancelled),
+            answer = &mut answered => answer.map_err(|_| Refusal::Cancelled),
+            () = tokio::time::sleep(patience.unwrap_or_default()), if patience.is_some() => {
+                // An answer that was accepted before the question is taken back still counts.
+                drop(asked);
+                answered.try_recv().map_err(|_| Refusal::TimedOut)
+            }
+        }
     }
 
     /// Asks yes or no, and returns the yes that was given.
@@ -96,6 +112,9 @@ impl Questions {
         let found: Vec<_> = (0..waiting.len()).filter(|&at| matches(&waiting[at])).collect();
         match found[..] {
             [at] => {
+                if answer == Answer::Always {
+                    self.remember(&waiting[at])?;
+                }
                 let Waiting { question, answer: sender, .. } = waiting.remove(at);
                 sender.send(answer).ok();
                 Ok(question)
@@ -105,6 +124,16 @@ impl Questions {
             _ => Err(Error::new(Code::Ambiguous, format!("`{prefix}` starts the ID of more than one question"))
                 .hint("Give more of the ID.")),
         }
+    }
+
+    fn remember(&self, Waiting { question, workspace, .. }: &Waiting) -> Result<()> {
+        let Some(prefix) = &question.prompt.always else {
+            return Err(Error::new(Code::InvalidArgument, "this question cannot be answered with \"always\"").hint(
+                "That is for one plain command that asks to leave the sandbox. The question still waits: \
+                 approve it once, or deny it.",
+            ));
+        };
+        self.store.write(|transaction| grants::add(transaction, workspace, prefix))
     }
 
     pub fn waiting(&self) -> Vec<Question> {

@@ -48,11 +48,7 @@ impl Asker {
         }
         open.push_back(question.clone());
         if !self.has_terminal {
-            eprintln!(
-                "{}\nWaiting for `kioku approve {1}` or `kioku deny {1}`.",
-                printable(&describe(question)),
-                question.id
-            );
+            eprintln!("{}", printable(&format!("{}\nWaiting for {}", describe(question), ways_to_answer(question))));
             return;
         }
         if open.len() == 1 {
@@ -109,6 +105,11 @@ fn read_answers(requests: &Requests, open: &Mutex<VecDeque<Question>>, stop: &Un
 
 pub fn describe(question: &Question) -> String {
     format!("@{} asks: {}\n{}", question.agent, question.prompt.text, question.prompt.detail).trim_end().to_owned()
+}
+
+pub fn ways_to_answer(Question { id, prompt, .. }: &Question) -> String {
+    let always = prompt.always.as_ref().map(|prefix| format!(" Approve with `--always` to allow `{prefix}` for good."));
+    format!("`kioku approve {id}` or `kioku deny {id}`.{}", always.unwrap_or_default())
 }
 
 pub fn prompt(question: &Question) {

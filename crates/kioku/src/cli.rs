@@ -78,6 +78,8 @@ subcommands! {
         Approve(questions::Approve),
         Deny(questions::Deny),
         Answer(questions::Reply),
+        #[command(subcommand)]
+        Approvals(approvals::Approvals),
         Trust(trust::Trust),
         Doctor(doctor::Doctor),
         #[command(subcommand)]

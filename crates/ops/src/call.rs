@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use kioku_config::{Approval, Config, Route};
-use kioku_journal::{Actor, IntoError, Journal, blocking};
+use kioku_journal::{Actor, IntoError, Journal, Rules, blocking};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::Mode;
 use kioku_protocol::{Env, ParticipantId, Result};
-use kioku_sandbox::{Places, Policy};
+use kioku_sandbox::{Patterns, Places, Policy};
 use kioku_store::Connection;
 use kioku_workspace::Files;
 use kioku_world::{Channel, Participant, channel, participant};
@@ -75,6 +76,7 @@ impl Call {
             source: channel.source(&participant.handle, origin.cause),
             workspace: channel.workspace.clone(),
             directory: channel.directory.clone(),
+            rules: Arc::new(rules(config, participant, &policy)),
             policy: Arc::new(if settings.read_only { policy.read_only() } else { policy }),
             auto_approve: config.approval == Approval::Auto,
             attended: origin.attended,
@@ -186,5 +188,16 @@ fn policy(services: &Services, config: &Config, env: &Env, workspace: &Path, mod
         Mode::Development => kioku_sandbox::Mode::Development,
         Mode::Unconfined => kioku_sandbox::Mode::Unconfined,
     };
-    Policy::for_agent(&places, mode)
+    Policy::for_agent(&places, mode).denying(&config.rules.deny_paths)
+}
+
+fn rules(Config { rules, .. }: &Config, participant: &Participant, policy: &Policy) -> Rules {
+    Rules {
+        deny_commands: rules.deny_commands.clone(),
+        allow_commands: rules.allow_commands.clone(),
+        allow_escalation: rules.allow_escalation.clone(),
+        allow_paths: Patterns::new(&rules.allow_paths, policy.workspace(), policy.user_home()),
+        confirm_edits: !participant.is_human() && participant.settings.confirm_edits.unwrap_or(rules.confirm_edits),
+        question_timeout: rules.question_timeout_s.map(Duration::from_secs),
+    }
 }

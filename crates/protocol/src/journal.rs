@@ -14,6 +14,8 @@ methods! {
     "log": Log => Vec<Operation>;
     "show": Show => OperationDetail;
     "answer": AnswerQuestion => Question;
+    "approvals.list": ListGrants => Vec<Grant>;
+    "approvals.revoke": RevokeGrants => Vec<Grant>;
 }
 
 /// The operations of the client's workspace, newest first.
@@ -147,6 +149,27 @@ pub enum Answer {
     Always,
     Deny,
     Text(String),
+}
+
+/// A command prefix that may leave the sandbox in one workspace, since a person answered [`Answer::Always`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Grant {
+    pub prefix: String,
+    pub workspace: PathBuf,
+    pub granted_at: Millis,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListGrants {
+    /// Not only those of the client's workspace.
+    pub everywhere: bool,
+}
+
+/// In the client's workspace.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RevokeGrants {
+    /// Without one, all of them.
+    pub prefix: Option<String>,
 }
 
 /// The first answer wins; a later one gets `NOT_FOUND`.

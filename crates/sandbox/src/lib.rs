@@ -29,6 +29,6 @@ pub use error::Error;
 pub use helper::run_helper_if_asked;
 pub use host::{Child, Ended, Handle, Options, Spawn, Stderr, Stdin, Supervisor};
 pub use linux::boot_id;
-pub use policy::{Denial, Mode, Places, Policy, Write, nearest_existing};
+pub use policy::{Denial, Mode, Patterns, Places, Policy, Write, nearest_existing, runs_later};
 pub use receipt::{Receipt, read_receipts};
 pub use wire::Exit;

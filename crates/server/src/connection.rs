@@ -30,7 +30,7 @@ pub fn open(server: &Arc<Server>, stream: UnixStream) {
     if peer.uid() != rustix::process::getuid().as_raw() {
         return;
     }
-    let is_human = !peer.pid().is_some_and(|pid| server.services.supervisor.owns(pid as u32));
+    let is_human = peer.pid().is_some_and(|pid| !server.services.supervisor.owns(pid as u32));
     let (reader, writer) = stream.into_split();
     let (outgoing, queued) = mpsc::unbounded_channel();
     let server = server.clone();

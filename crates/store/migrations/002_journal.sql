@@ -43,6 +43,14 @@ CREATE TABLE changes (
     PRIMARY KEY (op, position)
 ) WITHOUT ROWID;
 
+-- The command prefixes that may leave the sandbox without a question.
+CREATE TABLE grants (
+    workspace TEXT NOT NULL,
+    prefix TEXT NOT NULL,
+    granted_at INTEGER NOT NULL,
+    PRIMARY KEY (workspace, prefix)
+) WITHOUT ROWID;
+
 CREATE TABLE outputs (
     op TEXT NOT NULL,
     section TEXT NOT NULL,

@@ -39,6 +39,8 @@ pub struct Settings {
     /// The most authority that it may ever have: its parent's, when it was made.
     pub mode_limit: Option<Mode>,
     pub read_only: bool,
+    /// Whether a person is asked before each of its file changes.
+    pub confirm_edits: Option<bool>,
 }
 
 impl Participant {

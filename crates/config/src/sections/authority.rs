@@ -1,4 +1,4 @@
-//! `approval` and `[sandbox]`.
+//! `approval`, `[rules]` and `[sandbox]`.
 
 use std::path::PathBuf;
 
@@ -12,6 +12,41 @@ pub enum Approval {
     #[default]
     Ask,
     Auto,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    #[serde(deserialize_with = "values::command_prefixes")]
+    pub deny_commands: Vec<String>,
+    /// These run in `protected` mode without a question.
+    #[serde(deserialize_with = "values::command_prefixes")]
+    pub allow_commands: Vec<String>,
+    /// These may leave the sandbox without a question.
+    #[serde(deserialize_with = "values::command_prefixes")]
+    pub allow_escalation: Vec<String>,
+    #[serde(deserialize_with = "values::path_patterns")]
+    pub deny_paths: Vec<String>,
+    /// These are changed without a question.
+    #[serde(deserialize_with = "values::path_patterns")]
+    pub allow_paths: Vec<String>,
+    /// Ask before every file change of an agent's.
+    pub confirm_edits: bool,
+    /// Without it, a question waits until it is answered.
+    #[serde(deserialize_with = "values::at_least::<1, _, _>")]
+    pub question_timeout_s: Option<u64>,
+}
+
+impl Rules {
+    /// A repository's lists replace the user's, but must not lift what the user has forbidden.
+    pub(crate) fn keep_denials_of(&mut self, earlier: Self) {
+        for (kept, earlier) in
+            [(&mut self.deny_commands, earlier.deny_commands), (&mut self.deny_paths, earlier.deny_paths)]
+        {
+            kept.retain(|rule| !earlier.contains(rule));
+            kept.extend(earlier);
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

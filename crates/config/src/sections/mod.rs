@@ -8,7 +8,7 @@ mod providers;
 mod server;
 mod values;
 
-pub use authority::{Approval, Backend, Sandbox};
+pub use authority::{Approval, Backend, Rules, Sandbox};
 pub use journal::Journal;
 pub use lisp::{Lisp, Route};
 pub use memory::Memory;

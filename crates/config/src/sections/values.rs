@@ -90,6 +90,28 @@ pub fn rooted_paths<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<PathBuf>,
     })
 }
 
+pub fn command_prefixes<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let is_words = |rule: &str| !rule.trim().is_empty() && !rule.contains(|c| "*;&|<>()$`'\"\\\n".contains(c));
+    checked(input, |rules: &Vec<String>| match rules.iter().find(|rule| !is_words(rule)) {
+        Some(rule) => Err(format!(
+            "{rule:?} must be the first words of one command, such as \"git push\", with no *, quotes or operators"
+        )),
+        None => Ok(()),
+    })
+}
+
+pub fn path_patterns<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    checked(input, |patterns: &Vec<String>| {
+        patterns.iter().try_for_each(|pattern| {
+            require(
+                !pattern.trim().is_empty() && !pattern.starts_with('!') && !pattern.split('/').any(|part| part == ".."),
+                &format!("{pattern:?} must be a path or a pattern such as \"*.pem\", with no .. and no leading !"),
+            )?;
+            globset::Glob::new(pattern).map(drop).map_err(|cause| cause.to_string())
+        })
+    })
+}
+
 pub fn variable_name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
     checked(input, |name: &Option<String>| name.iter().try_for_each(|name| check_variable(name)))
 }

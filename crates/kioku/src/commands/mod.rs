@@ -1,6 +1,7 @@
 //! One module for each command or family of commands.
 
 pub mod agent;
+pub mod approvals;
 pub mod channel;
 pub mod doctor;
 pub mod exec;

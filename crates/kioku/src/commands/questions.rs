@@ -9,6 +9,9 @@ use crate::context::Context;
 #[derive(Args)]
 pub struct Approve {
     id: String,
+    /// Also let commands with the question's prefix leave the sandbox in that workspace from now on
+    #[arg(long)]
+    always: bool,
 }
 
 /// Say no to a question that `kioku status` lists as waiting
@@ -26,7 +29,13 @@ pub struct Reply {
 
 impl Run for Approve {
     fn run(self, context: &mut Context) -> Result<u8> {
-        answer(context, self.id, Answer::Approve, "Approved")
+        if !self.always {
+            return answer(context, self.id, Answer::Approve, "Approved");
+        }
+        context.ask(&AnswerQuestion { question: self.id, answer: Answer::Always }, |question| {
+            let prefix = question.prompt.always.as_deref().unwrap_or_default();
+            format!("Approved, and `{prefix}` from now on. `kioku approvals revoke` takes that back.")
+        })
     }
 }
 

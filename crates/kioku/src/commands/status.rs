@@ -5,7 +5,7 @@ use kioku_protocol::server::{self, GetStatus};
 use kioku_protocol::world::AgentStatus;
 use serde_json::Value;
 
-use crate::asking::describe;
+use crate::asking::{describe, ways_to_answer};
 use crate::cli::Run;
 use crate::console::{local_time, table};
 use crate::context::Context;
@@ -23,9 +23,10 @@ impl Run for Status {
             let jobs = status.jobs.iter().map(|job| {
                 [job.op.to_string(), format!("@{}", job.agent), local_time(job.started_at), job.command.clone()]
             });
-            let waiting = status.waiting.iter().map(|question| {
-                format!("{}\nAnswer with `kioku approve {1}` or `kioku deny {1}`.\n", describe(question), question.id)
-            });
+            let waiting = status
+                .waiting
+                .iter()
+                .map(|question| format!("{}\nAnswer with {}\n", describe(question), ways_to_answer(question)));
             let sections = [
                 ("Agents", agents(status)),
                 ("Lisp workers", status.workers.iter().map(worker).collect()),

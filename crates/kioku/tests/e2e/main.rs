@@ -1,5 +1,7 @@
 //! The real binary, server, sandbox, SBCL and SQLite. Only the model is scripted.
 
+mod approval;
+mod approval_rules;
 mod crash;
 #[cfg(debug_assertions)]
 mod faults;

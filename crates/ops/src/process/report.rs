@@ -2,7 +2,7 @@
 
 use kioku_journal::Receipt;
 use kioku_protocol::journal::OpState;
-use kioku_sandbox::Mode;
+use kioku_sandbox::Backend;
 use serde_json::{Value, json};
 
 use crate::diagnostics::{LIFTED_BYTES, lift};
@@ -13,17 +13,24 @@ use crate::{Call, Via};
 const FOR_THE_RECORD: [&str; 8] =
     ["output_bytes", "output_digest", "sandbox", "background", "overlapped", "not_kept", "not_kept_total", "no_undo"];
 
-/// What programs print when the sandbox has stopped them.
-const DENIALS: [&str; 6] = [
-    "Read-only file system",
-    "Permission denied",
-    "Operation not permitted",
-    "Network is unreachable",
-    "Could not resolve host",
-    "Cannot connect to the Docker daemon",
+/// What programs print when the sandbox has stopped them, in lower case.
+const DENIALS: &[&str] = &[
+    "read-only file system",
+    "permission denied",
+    "operation not permitted",
+    "device or resource busy",
+    "network is unreachable",
+    "could not resolve host",
+    "failure in name resolution",
+    "connect to the docker",
+    "host key verification failed",
+    "could not read username",
+    "unable to create temporary object directory",
+    "gh auth login",
 ];
 
 pub fn of_command(call: &Call, mut receipt: Receipt, output: &str) -> Value {
+    let confined = receipt.details.get("sandbox").is_some_and(|backend| *backend != json!(Backend::Unconfined));
     receipt.details.retain(|name, _| !FOR_THE_RECORD.contains(&name.as_str()));
     let mut report = json!(receipt);
     let mut budget = FIELD_BUDGET;
@@ -36,13 +43,17 @@ pub fn of_command(call: &Call, mut receipt: Receipt, output: &str) -> Value {
         Via::Lisp | Via::Client => output.into(),
     }
     .into();
-    let confined = call.actor.policy.mode() != Mode::Unconfined;
-    if receipt.state == OpState::Failed && confined && DENIALS.iter().any(|denial| output.contains(denial)) {
+    if receipt.state == OpState::Failed && confined && looks_denied(output) {
         report["hint"] = "If the sandbox caused this, run it again with `writes` (the paths that it needs) \
                           or `escalate` (why it must run unconfined). The user is asked."
             .into();
     }
     report
+}
+
+fn looks_denied(output: &str) -> bool {
+    let output = output.to_ascii_lowercase();
+    DENIALS.iter().any(|denial| output.contains(denial))
 }
 
 /// How a command ended, in a few words.

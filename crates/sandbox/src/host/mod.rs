@@ -156,7 +156,8 @@ impl Supervisor {
         outcome
     }
 
-    /// Whether kioku started this process, however indirectly.
+    /// Whether kioku started this process, however indirectly. True also where that cannot be ruled out, as for one
+    /// that has already exited.
     pub fn owns(&self, pid: u32) -> bool {
         let Some(supervisor) = self.0.state.lock().link.as_ref().map(|link| link.pid) else { return false };
         // An ancestor may exit during the walk. Its orphans move up, still under the supervisor, so walk again.
@@ -169,7 +170,7 @@ impl Supervisor {
                 None => {}
             }
         }
-        false
+        true
     }
 
     /// Returns, once, the notice that the weaker back end is in use. Ask after each `spawn`.

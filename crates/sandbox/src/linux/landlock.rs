@@ -107,13 +107,13 @@ impl<'a> Rules<'a> {
     }
 
     /// Carving a writable folder stops new files there. That is worth it for secrets and for a read-only workspace,
-    /// but guarding `.git/hooks` that way would leave no usable workspace.
+    /// but guarding `.git/hooks` or hiding `.env` that way would leave no usable workspace.
     fn has_hole(&self, path: &Path, access: Access) -> bool {
         let layout = self.layout;
         let below = layout.rules.range(path.to_owned()..).take_while(|(rule, _)| rule.starts_with(path));
         below.filter(|(rule, inner)| *rule != path && **inner < access).any(|(rule, _)| {
-            access == Access::Read
-                || (rule.exists() && !layout.guarded.contains(rule) && !layout.sockets.contains(rule))
+            let spared = [&layout.guarded, &layout.sockets, &layout.denied].iter().any(|paths| paths.contains(rule));
+            access == Access::Read || (rule.exists() && !spared)
         })
     }
 

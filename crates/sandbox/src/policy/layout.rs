@@ -22,6 +22,8 @@ pub struct Layout {
     pub opened: Vec<PathBuf>,
     /// Kept read-only because it runs later with more authority. Some of it does not exist.
     pub guarded: Vec<PathBuf>,
+    /// Hidden in the workspace by the user's rules alone.
+    pub denied: Vec<PathBuf>,
     /// The hidden paths that are sockets, or folders of them.
     pub sockets: Vec<PathBuf>,
     /// The paths that the rules came from, before their links were resolved.
@@ -118,7 +120,13 @@ impl Layout {
                 self.opened.push(real);
             }
         }
-        for path in &spec.private {
+        for path in &spec.denied {
+            let real = self.real(path);
+            if real.starts_with(&self.workspace) && !self.rules.keys().any(|rule| rule.starts_with(&real)) {
+                self.denied.push(real);
+            }
+        }
+        for path in spec.denied.iter().chain(&spec.private) {
             // Nothing opens a private folder, except that a worktree which kioku made may be inside one.
             let real = self.source(path);
             let workspace = &self.workspace;

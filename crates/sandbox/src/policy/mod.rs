@@ -3,6 +3,7 @@
 mod git;
 mod known;
 mod layout;
+mod patterns;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 pub(crate) use layout::{Access, Layout};
+pub use patterns::Patterns;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,6 +50,8 @@ pub struct Policy {
     spec: Spec,
     #[serde(skip)]
     layout: OnceLock<Arc<Layout>>,
+    #[serde(skip)]
+    denied: Patterns,
 }
 
 /// Why a path may not be read.
@@ -80,6 +84,7 @@ pub(crate) struct Spec {
     read: Vec<PathBuf>,
     write: Vec<PathBuf>,
     approved: Vec<PathBuf>,
+    denied: Vec<PathBuf>,
     scratch: Vec<PathBuf>,
 }
 
@@ -118,29 +123,41 @@ impl Policy {
 
     /// Takes away writes to the workspace and to the user's `write` paths. Commands keep temp and the caches.
     pub fn read_only(self) -> Self {
-        Self::new(Spec { read_only: true, ..self.spec })
+        self.with(|spec| spec.read_only = true)
     }
 
     /// Adds writes that a person approved. For a command each must exist: see [`nearest_existing`].
-    pub fn with_writes(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        self.spec.approved.extend(paths);
-        Self::new(self.spec)
+    pub fn with_writes(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.with(|spec| spec.approved.extend(paths))
     }
 
     /// Opens one folder for writing although it is inside kioku's private folders.
-    pub fn with_scratch(mut self, dir: impl Into<PathBuf>) -> Self {
-        self.spec.scratch.push(dir.into());
-        Self::new(self.spec)
+    pub fn with_scratch(self, dir: impl Into<PathBuf>) -> Self {
+        self.with(|spec| spec.scratch.push(dir.into()))
     }
 
     /// Hides more folders: for a worker, a workspace or home that lies among the system's folders.
-    pub fn hiding(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        self.spec.private.extend(paths);
-        Self::new(self.spec)
+    pub fn hiding(self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.with(|spec| spec.private.extend(paths))
+    }
+
+    /// Keeps the file tools from the user's `deny_paths` in every mode. A sandbox hides those without a wildcard.
+    pub fn denying(self, patterns: &[String]) -> Self {
+        let denied = Patterns::new(patterns, &self.spec.workspace, &self.spec.user_home).through_links();
+        let hidden: Vec<_> = denied.literal().collect();
+        Self { denied, ..self }.with(|spec| spec.denied = hidden)
+    }
+
+    pub fn denied(&self) -> &Patterns {
+        &self.denied
+    }
+
+    pub fn user_home(&self) -> &Path {
+        &self.spec.user_home
     }
 
     pub fn without_network(self) -> Self {
-        Self::new(Spec { offline: true, ..self.spec })
+        self.with(|spec| spec.offline = true)
     }
 
     pub fn workspace(&self) -> &Path {
@@ -157,6 +174,9 @@ impl Policy {
 
     /// `path` is absolute, with no `..` and no links. Cheap enough to ask of every file in a search.
     pub fn may_read(&self, path: &Path) -> Result<(), Denial> {
+        if self.denied.matching(path).is_some() {
+            return Err(Denial { path: path.to_owned(), reason: DENIED });
+        }
         if self.spec.mode == Mode::Unconfined {
             return Ok(());
         }
@@ -173,6 +193,9 @@ impl Policy {
     /// `path` is absolute, with no `..` and no links. Temp and the caches are open to commands, but not to file tools.
     pub fn may_write(&self, path: &Path) -> Write {
         let because = |reason: &str| format!("{} {reason}", path.display());
+        if self.denied.matching(path).is_some() {
+            return Write::Denied(because(DENIED));
+        }
         if self.spec.read_only {
             return Write::Denied(because("cannot be changed, as this agent is read-only"));
         }
@@ -202,7 +225,12 @@ impl Policy {
     }
 
     fn new(spec: Spec) -> Self {
-        Self { spec, layout: OnceLock::new() }
+        Self { spec, layout: OnceLock::new(), denied: Patterns::default() }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Spec)) -> Self {
+        change(&mut self.spec);
+        Self { layout: OnceLock::new(), ..self }
     }
 
     fn layout(&self) -> &Layout {
@@ -247,10 +275,11 @@ pub fn nearest_existing(path: &Path) -> &Path {
     path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(path)
 }
 
+const DENIED: &str = "is forbidden by the user's `rules.deny_paths`";
 const HIDDEN: &str = "is hidden from agents, as it holds credentials, a socket or kioku's own data";
 
 /// Judges by name alone, so it covers nested repositories and files that do not exist yet.
-fn runs_later(relative: &Path) -> bool {
+pub fn runs_later(relative: &Path) -> bool {
     let lowered = relative.to_string_lossy().to_ascii_lowercase();
     let names: Vec<&str> = lowered.split('/').collect();
     let in_git = names.iter().position(|name| *name == ".git").map(|at| &names[at + 1..]);

@@ -41,6 +41,7 @@ async fn a_command_gets_its_input_and_reports_its_end(site: Site) {
 
     let child = site.start("exec sleep 600").await;
     assert!(site.supervisor.owns(child.pid().unwrap()) && !site.supervisor.owns(std::process::id()));
+    assert!(site.supervisor.owns(u32::MAX), "a process that cannot be traced is not taken for a person");
     child.signal(libc::SIGUSR1);
     assert_eq!((child.wait().await, child.pid()), (Exit::Signal(libc::SIGUSR1), None));
 }

@@ -1,6 +1,7 @@
 //! The protocol's methods, one module a family.
 
 mod agent;
+mod approvals;
 mod channel;
 mod doctor;
 mod journal;
@@ -24,6 +25,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     let mut routes = Vec::new();
     routes.extend(agent::routes());
     routes.extend(channel::routes());
+    routes.extend(approvals::routes());
     routes.extend(doctor::routes());
     routes.extend(journal::routes());
     routes.extend(lisp::routes());

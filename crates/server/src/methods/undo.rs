@@ -42,6 +42,8 @@ fn select(asked: &Asked, target: &UndoTarget) -> Result<(Call, Selection)> {
     // The protected file tools refuse links and databases, which a command may well have changed.
     let mode = asked.config()?.mode.max(Mode::Development);
     let mut call = asked.human_call_in(&selection.workspace, &selection.workspace, Some(mode))?;
+    // The deny rules bind agents, and must not keep a person from taking back what one did.
+    call.actor.policy = call.actor.policy.as_ref().clone().denying(&[]).into();
     // Part of no turn, so that the next plain undo goes further back instead of undoing this one.
     call.actor.turn = None;
     Ok((call, selection))
