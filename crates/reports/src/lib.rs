@@ -1,0 +1,12 @@
+//! Recognises test runs in a command's output while it streams by, in bounded memory.
+
+mod formats;
+mod recogniser;
+mod report;
+mod run;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use recogniser::Recogniser;
+pub use report::{Counts, Failure, Names, Report, Runner, Verdict};
