@@ -1,10 +1,12 @@
 //! One turn: take what is new, ask the model, run its calls, and again until it stops.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use kioku_config::Config;
+use kioku_journal::Redactor;
 use kioku_llm::{Event, Image, Item, Reply, Request, Stop};
 use kioku_ops::{Call, Origin, Seat, Services};
 use kioku_protocol::event::EventKind;
@@ -238,6 +240,7 @@ impl<'a> Turn<'a> {
         self.end.text = call.actor.redactor.without_keys(&reply.text).into_owned();
         let is_final = reply.calls.is_empty() && reply.stop != Stop::Interrupted;
         let (tool_calls, source) = (reply.calls.clone(), &call.actor.source);
+        let reply = without_keys(reply, &call.actor.redactor);
         self.services.world.change(|change| {
             if !reply.reasoning.trim().is_empty() {
                 timeline::record(change, source, EventKind::Reasoning { text: reply.reasoning.clone() })?;
@@ -312,6 +315,18 @@ impl<'a> Turn<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// A model may piece a key together. What it said is stored, and sent to it again, without it.
+fn without_keys(mut reply: Reply, redactor: &Redactor) -> Reply {
+    let arguments = reply.calls.iter_mut().map(|call| &mut call.arguments);
+    for text in arguments.chain([&mut reply.text, &mut reply.reasoning]) {
+        if let Cow::Owned(clean) = redactor.without_keys(text.as_str()) {
+            *text = clean;
+            reply.native.clear();
+        }
+    }
+    reply
 }
 
 fn interrupted() -> Error {

@@ -10,6 +10,7 @@ mod file;
 mod home;
 pub mod instructions;
 mod model;
+mod secrets;
 mod sections;
 mod source;
 mod spelling;

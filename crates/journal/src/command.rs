@@ -169,8 +169,10 @@ impl Running {
     pub async fn finish(self, mut on_output: impl FnMut(&[u8]) + Send) -> Result<Ran> {
         let Self { mut open, child, drive, workspace, watch, options, mut spool, background } = self;
         let (backend, stopper) = (child.backend(), drive.cancel.clone());
+        let mut tests = kioku_reports::Recogniser::default();
         let finished = kioku_sandbox::drive(child, drive, |chunk: &[u8]| {
             spool.push(chunk);
+            tests.push(chunk);
             on_output(chunk);
         })
         .await;
@@ -181,6 +183,7 @@ impl Running {
         let stderr = finished.errors.as_ref().map(|errors| redactor.without_secrets(errors.text()).into_owned());
         let mut details = fields(facts(&finished));
         details.extend(fields(json!({ "sandbox": backend, "background": background.then_some(true) })));
+        details.extend(fields(json!({ "tests": tests.finish() })));
         let sections = vec![("output", output.clone()), ("stderr", stderr.clone().unwrap_or_default())];
         let mut outcome = Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections };
         let op = open.id().clone();
@@ -226,5 +229,7 @@ fn facts(finished: &Finished) -> Value {
         "created_guarded": (!guarded.is_empty()).then_some(guarded),
         "output_bytes": finished.output.total,
         "output_digest": finished.output.digest,
+        "stderr_bytes": finished.errors.as_ref().map(|errors| errors.total),
+        "stderr_digest": finished.errors.as_ref().map(|errors| &errors.digest),
     })
 }

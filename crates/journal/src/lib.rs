@@ -16,6 +16,7 @@ pub mod query;
 mod questions;
 mod recovery;
 mod redact;
+mod scrubber;
 pub mod seen;
 mod snapshots;
 mod spool;
@@ -40,6 +41,7 @@ use parking_lot::Mutex;
 pub use questions::{Questions, Refusal};
 pub use recovery::take_untold;
 pub use redact::{MARKER, Redactor};
+pub use scrubber::Scrubber;
 pub use undo::Selection;
 
 /// Tells whoever watches a channel.

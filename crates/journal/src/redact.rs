@@ -1,7 +1,7 @@
 //! Taking secrets out of text.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use regex::Regex;
 use serde_json::Value;
@@ -12,17 +12,42 @@ pub const MARKER: &str = concat!("[REDACTED", " by kioku]");
 /// A shorter value is a placeholder such as `none`, and removing it would mangle ordinary text.
 const MIN_KEY_BYTES: usize = 8;
 
-/// Each shape of secret, with a fragment that all its instances hold. A pattern is compiled only once its fragment
+/// So much of either end of a key is removed too, where a shortened text has cut it.
+const MIN_PIECE_BYTES: usize = 16;
+
+/// Each shape of secret, after the text that all its instances open with. A pattern is compiled only once its opening
 /// turns up, which spares most runs the time and memory. Group 1, where there is one, is context that stays.
 macro_rules! shapes {
-    ($($fragment:literal => $pattern:literal,)*) => {
-        [$(($fragment, LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"))),)*]
+    ($($opening:literal => $pattern:literal,)* named: $($name:literal),*) => {
+        [
+            $(Shape { opening: $opening, pattern: $pattern, regex: OnceLock::new() },)*
+            $(Shape {
+                opening: $name,
+                pattern: concat!("(", $name, r#"["']?)[A-Za-z0-9+/=_~!@#%^*-]{8}[A-Za-z0-9+/=_~!@#%^*.-]*"#),
+                regex: OnceLock::new(),
+            },)*
+        ]
     };
 }
 
-static SHAPES: [(&str, LazyLock<Regex>); 14] = shapes![
+pub(crate) struct Shape {
+    pub opening: &'static str,
+    pattern: &'static str,
+    regex: OnceLock<Regex>,
+}
+
+pub(crate) static PRIVATE_KEY: Shape = Shape {
+    opening: "-----BEGIN ",
+    pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=,: \r\n\\-]*?-----END [A-Z ]*PRIVATE KEY-----",
+    regex: OnceLock::new(),
+};
+
+pub(crate) static SHAPES: [Shape; 23] = shapes![
+    // A private key whose end was cut off.
+    "-----BEGIN " => r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\r?\n[A-Za-z0-9+/=]{16,})+",
     "sk-" => r"(?-u:\b)sk-[A-Za-z0-9_-]{20,}",
-    "k_live_" => r"(?-u:\b)[sr]k_live_[A-Za-z0-9]{16,}",
+    "sk_live_" => r"(?-u:\b)sk_live_[A-Za-z0-9]{16,}",
+    "rk_live_" => r"(?-u:\b)rk_live_[A-Za-z0-9]{16,}",
     "gh" => r"(?-u:\b)gh[pousr]_[A-Za-z0-9]{30,}",
     "github_pat_" => r"github_pat_[A-Za-z0-9_]{30,}",
     "glpat-" => r"glpat-[A-Za-z0-9_-]{20,}",
@@ -34,13 +59,26 @@ static SHAPES: [(&str, LazyLock<Regex>); 14] = shapes![
     "eyJ" => r"(?-u:\b)eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}",
     "Bearer " => r"(Bearer )[A-Za-z0-9._~+/=-]{20,}",
     "://" => r"(://[A-Za-z0-9._%-]+:)[A-Za-z0-9._%~!*+=-]{4,}(?<after>@)",
-    "PRIVATE KEY-----" => r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=,: \r\n\\-]*?-----END [A-Z ]*PRIVATE KEY-----",
+    named: "SECRET=", "TOKEN=", "PASSWORD=", "API_KEY=", "ACCESS_KEY=", "SECRET_KEY=", "--password=", "--token="
 ];
 
+impl Shape {
+    pub fn remove<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        let regex = || self.regex.get_or_init(|| Regex::new(self.pattern).expect("a valid pattern"));
+        if text.contains(self.opening) && regex().is_match(&text) {
+            regex().replace_all(&text, format!("${{1}}{MARKER}${{after}}")).into_owned().into()
+        } else {
+            text
+        }
+    }
+}
+
 /// Knows the keys that kioku holds for one turn.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Redactor {
-    keys: Vec<String>,
+    pub(crate) keys: Vec<String>,
+    /// Phrases that a person may see but that are not saved, each with its stand-in.
+    unsaved: Vec<(String, String)>,
 }
 
 impl Redactor {
@@ -49,25 +87,27 @@ impl Redactor {
         keys.retain(|key| key.len() >= MIN_KEY_BYTES);
         // A key that holds another goes first.
         keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
-        Self { keys }
+        Self { keys, unsaved: Vec::new() }
+    }
+
+    /// One that also saves a stand-in for each of these phrases.
+    pub fn saving_instead(&self, phrases: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { keys: self.keys.clone(), unsaved: self.unsaved.iter().cloned().chain(phrases).collect() }
     }
 
     /// Without kioku's own keys: for all that a model sees.
     pub fn without_keys<'a>(&self, text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
-        let remove =
-            |text: Cow<'a, str>, key: &String| if text.contains(key) { text.replace(key, MARKER).into() } else { text };
-        self.keys.iter().fold(text.into(), remove)
+        self.keys.iter().fold(self.without_whole_keys(text.into()), |text, key| without_pieces(text, key))
+    }
+
+    pub(crate) fn without_whole_keys<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        self.keys.iter().fold(text, |text, key| replace(text, key, MARKER))
     }
 
     /// Without anything shaped like a secret either: for what is saved.
     pub fn without_secrets<'a>(&self, text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
-        SHAPES.iter().fold(self.without_keys(text), |text, (fragment, shape)| {
-            if text.contains(fragment) && shape.is_match(&text) {
-                shape.replace_all(&text, format!("${{1}}{MARKER}${{after}}")).into_owned().into()
-            } else {
-                text
-            }
-        })
+        let text = self.unsaved.iter().fold(text.into(), |text, (phrase, stand_in)| replace(text, phrase, stand_in));
+        SHAPES.iter().fold(PRIVATE_KEY.remove(self.without_keys(text)), |text, shape| shape.remove(text))
     }
 
     /// [`Self::without_keys`] for every string in `value`.
@@ -81,11 +121,48 @@ impl Redactor {
     }
 }
 
+fn replace<'a>(text: Cow<'a, str>, from: &str, to: &str) -> Cow<'a, str> {
+    if text.contains(from) { text.replace(from, to).into() } else { text }
+}
+
+/// Removes a long start or end of `key`, unless it goes on as another word does: keys of one kind begin alike.
+fn without_pieces<'a>(mut text: Cow<'a, str>, key: &str) -> Cow<'a, str> {
+    if key.len() <= MIN_PIECE_BYTES || !key.is_ascii() {
+        return text;
+    }
+    for offset in [0, key.len() - MIN_PIECE_BYTES] {
+        let (piece, mut kept, mut done) = (&key[offset..offset + MIN_PIECE_BYTES], String::new(), 0);
+        if !text.contains(piece) {
+            continue;
+        }
+        while let Some(at) = text[done..].find(piece).map(|at| done + at) {
+            let before = text[done..at].bytes().rev().zip(key[..offset].bytes().rev());
+            let after = text[at..].bytes().zip(key[offset..].bytes());
+            let start = at - before.take_while(|(a, b)| a == b).count();
+            let end = at + after.take_while(|(a, b)| a == b).count();
+            let is_cut = offset > 0 || !text[end..].starts_with(|c: char| c.is_ascii_alphanumeric());
+            kept.extend([&text[done..start], if is_cut { MARKER } else { &text[start..end] }]);
+            done = end;
+        }
+        kept += &text[done..];
+        if kept != text {
+            text = kept.into();
+        }
+    }
+    text
+}
+
 fn each_string(value: &mut Value, change: &impl Fn(&mut String)) {
     match value {
         Value::String(text) => change(text),
         Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, change)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| each_string(field, change)),
+        Value::Object(fields) => {
+            for (mut name, mut field) in std::mem::take(fields) {
+                change(&mut name);
+                each_string(&mut field, change);
+                fields.insert(name, field);
+            }
+        }
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }
@@ -111,6 +188,28 @@ mod tests {
     fn ordinary_text_and_placeholder_keys_stay() {
         let text = "none of task-list-rendering-with-long-name at http://localhost:8080/a@b is a secret, though";
         assert_eq!(Redactor::new(["none".into()]).without_secrets(text), text);
+    }
+
+    #[test]
+    fn a_value_goes_if_its_name_says_that_it_is_secret() {
+        let saved = |text: &'static str| Redactor::default().without_secrets(text).replace(MARKER, "*");
+        assert_eq!(
+            saved("DB_PASSWORD='correct-horse' x --token=0123.4567 --token=01234567.89"),
+            "DB_PASSWORD='*' x --token=0123.4567 --token=*"
+        );
+        for code in ["TOKEN=$GITHUB_TOKEN", "TOKEN=os.environ['T']", "MAX_TOKENS=100000000", "SORT_KEY=created_at"] {
+            assert_eq!(saved(code), code);
+        }
+    }
+
+    #[test]
+    fn a_key_that_was_cut_goes_too() {
+        let key = "v1.common-opening.0123456789abcdefghijklmn";
+        let seen = |text: String| Redactor::new([key.into()]).without_keys(text).replace(MARKER, "*");
+        for cut in MIN_PIECE_BYTES..=key.len() - MIN_PIECE_BYTES {
+            assert_eq!(seen(format!("é{}… and …{}é", &key[..cut], &key[cut..])), "é*… and …*é");
+        }
+        assert_eq!(seen("v1.common-opening.other".into()), "v1.common-opening.other");
     }
 
     #[test]

@@ -4,27 +4,39 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use kioku_protocol::OpId;
+use kioku_protocol::text::tail;
 
-use crate::Redactor;
+use crate::{Redactor, Scrubber};
 
 /// Past this, only the latest piece of output follows what is there.
 const HEAD_BYTES: u64 = 1 << 20;
 const TAIL_BYTES: usize = 4 << 10;
 const GAP: &str = "\n[some output was not saved]\n";
 
+/// How often that piece is replaced while larger chunks pour in.
+const FLOOD_INTERVAL: Duration = Duration::from_millis(50);
+
 /// Deletes its file when dropped. Nothing here may fail a command, so errors only end the spooling.
 pub struct Spool {
     path: PathBuf,
-    redactor: Arc<Redactor>,
+    scrubber: Scrubber,
+    tail_written: Option<Instant>,
     file: Option<File>,
     length: u64,
 }
 
 impl Spool {
     pub fn new(folder: &Path, op: &OpId, redactor: Arc<Redactor>) -> Self {
-        Self { path: folder.join(op.as_str()), redactor, file: None, length: 0 }
+        Self {
+            path: folder.join(op.as_str()),
+            scrubber: Scrubber::new(redactor),
+            tail_written: None,
+            file: None,
+            length: 0,
+        }
     }
 
     pub fn push(&mut self, chunk: &[u8]) {
@@ -32,13 +44,17 @@ impl Spool {
             self.file = self.create().ok();
         }
         let Some(file) = &self.file else { return };
-        let clean = |bytes| self.redactor.without_secrets(String::from_utf8_lossy(bytes));
         if self.length < HEAD_BYTES {
-            let text = clean(chunk);
+            let text = self.scrubber.push(chunk);
             file.write_all_at(text.as_bytes(), self.length).ok();
             self.length += text.len() as u64;
         } else {
-            let text = [GAP, &clean(&chunk[chunk.len().saturating_sub(TAIL_BYTES)..])].concat();
+            self.scrubber.skim(chunk, TAIL_BYTES);
+            if chunk.len() > TAIL_BYTES && self.tail_written.is_some_and(|then| then.elapsed() < FLOOD_INTERVAL) {
+                return;
+            }
+            self.tail_written = Some(Instant::now());
+            let text = [GAP, tail(&self.scrubber.push(&[]), TAIL_BYTES)].concat();
             file.write_all_at(text.as_bytes(), self.length)
                 .and_then(|()| file.set_len(self.length + text.len() as u64))
                 .ok();

@@ -107,5 +107,5 @@ pub fn limits(home: &Home, config: &Config) -> Limits {
 
 /// Knows the providers' keys in a client's environment.
 pub fn redactor(config: &Config, env: &Env) -> Redactor {
-    Redactor::new(config.key_variables().into_iter().filter_map(|name| env.get(&name).cloned()))
+    Redactor::new(config.secrets(env))
 }

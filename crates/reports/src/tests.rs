@@ -80,7 +80,9 @@ fn failures_have_their_places_and_messages() {
         (&["node-tap"], format!("math > subtracts|/project/sample.test.mjs:4:3|/project/sample.test.mjs:5:12|{node}")),
         (
             &["node-spec"],
-            format!("math > subtracts|sample.test.mjs:4:3|/project/sample.test.mjs:5:12|AssertionError [ERR_ASSERTION]: {node}"),
+            format!(
+                "math > subtracts|sample.test.mjs:4:3|/project/sample.test.mjs:5:12|AssertionError [ERR_ASSERTION]: {node}"
+            ),
         ),
         (&["tape"], "subtracts||/project/tape.js:2:3|expected: 3\nactual:   2".into()),
         (&["vitest", "vitest-verbose"], vitest.into()),
@@ -147,7 +149,11 @@ fn a_run_without_its_end_is_incomplete_and_one_without_its_start_still_counts() 
     ] {
         let output = fixture(name);
         let (start, end) = output.split_at(output.find(summary).unwrap());
-        assert_eq!((report(start).incomplete, report(start).counts.failed), (true, report(&output).counts.failed), "{name}");
+        assert_eq!(
+            (report(start).incomplete, report(start).counts.failed),
+            (true, report(&output).counts.failed),
+            "{name}"
+        );
         assert_eq!(report(end).counts, report(&output).counts, "{name}");
     }
     assert!(report("1..3\nok 1\nok 2\n").incomplete && report("1..2\nok 1\nBail out! no database\n").incomplete);
@@ -206,7 +212,8 @@ fn other_output_is_no_run_and_hides_none() {
 
 #[test]
 fn a_huge_run_is_counted_in_full_and_kept_in_part() {
-    let line = |n| format!("{}ok {n} - {}\n# {}\n", if n % 2 == 0 { "not " } else { "" }, "é".repeat(200), "é".repeat(400));
+    let line =
+        |n| format!("{}ok {n} - {}\n# {}\n", if n % 2 == 0 { "not " } else { "" }, "é".repeat(200), "é".repeat(400));
     let huge = report(&((1..=3000).map(line).collect::<String>() + "1..3000"));
     assert_eq!((numbers(&huge), huge.failures.len()), ([1500, 1500, 0], 8));
     assert_eq!((huge.names.passed.len(), huge.names.failed.len(), huge.names.omitted), (MAX_NAMES, MAX_NAMES, 1000));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use kioku_sandbox::{Mode, Policy};
 
+use crate::protected::{DATABASE, SQLITE_HEADER};
 use crate::state::unreadable;
 use crate::{Error, ErrorKind, Result};
 
@@ -79,8 +80,8 @@ impl Files {
             if let Some(link) = links.iter().find(|link| link.starts_with(self.policy.workspace())) {
                 return Err(self.protected(link, "a link"));
             }
-            if is_database_name(&path) {
-                return Err(self.protected(&path, "a database file"));
+            if let Some(what) = self.refused_name(&path) {
+                return Err(self.protected(&path, what));
             }
         }
         self.policy.may_read(&path).map_err(|denial| {
@@ -102,7 +103,7 @@ impl Files {
     pub(crate) fn admit_contents(&self, path: &Path, links: u64, head: &[u8]) -> Result<()> {
         match self.is_protected() {
             true if links > 1 && path.starts_with(self.policy.workspace()) => Err(self.protected(path, "a hard link")),
-            true if head.starts_with(b"SQLite format 3\0") => Err(self.protected(path, "a database file")),
+            true if head.starts_with(SQLITE_HEADER) => Err(self.protected(path, DATABASE)),
             _ => Ok(()),
         }
     }
@@ -138,12 +139,6 @@ impl Files {
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
         scored.iter().take(3).map(|(_, path)| self.display(path)).collect()
     }
-}
-
-pub(crate) fn is_database_name(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let (main, sidecar) = extension.split_once('-').unwrap_or((&extension, ""));
-    matches!(main, "db" | "db3" | "sqlite" | "sqlite3" | "duckdb") && matches!(sidecar, "" | "wal" | "shm" | "journal")
 }
 
 pub(crate) struct Resolved {

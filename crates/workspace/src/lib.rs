@@ -9,6 +9,7 @@ mod files;
 mod head;
 mod merge;
 mod plan;
+mod protected;
 mod read;
 mod search;
 mod state;

@@ -12,7 +12,6 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::files::is_database_name;
 use crate::state::Entry;
 use crate::text::{clip, decode};
 use crate::{Error, ErrorKind, Files, Result, sys};
@@ -209,7 +208,9 @@ impl Search<'_> {
     ) -> io::Result<(usize, Vec<Line>)> {
         let file = sys::open_file(path)?;
         let mut sink = Lines { matcher, limit: self.limit, count: 0, lines: Vec::new() };
-        if self.files.is_protected() && (is_database_name(path) || self.files.admit_file(path, &file).is_err()) {
+        if self.files.is_protected()
+            && (self.files.refused_name(path).is_some() || self.files.admit_file(path, &file).is_err())
+        {
             return Ok((0, Vec::new()));
         }
         searcher.search_file(matcher, &file, &mut sink)?;

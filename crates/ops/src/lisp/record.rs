@@ -53,7 +53,7 @@ pub fn finish(call: &Call, open: Open, mut outcome: Outcome) -> Result<Value> {
         Status::Cancelled => OpState::Cancelled,
         Status::Error | Status::Timeout | Status::Paused => OpState::Failed,
     };
-    let details = json!({ "status": outcome.status, "generation": outcome.generation });
+    let mut details = json!({ "status": outcome.status, "generation": outcome.generation });
     let warnings = std::mem::take(&mut outcome.warnings);
     let diagnostics =
         warnings.into_iter().map(|message| json!({ "severity": "warning", "message": message })).collect();
@@ -67,6 +67,7 @@ pub fn finish(call: &Call, open: Open, mut outcome: Outcome) -> Result<Value> {
         result.extend((!items.is_empty()).then(|| (name.into(), items.into())));
     }
     let mut result = Value::from(result);
+    details["output_digest"] = Digest::of(result.to_string().as_bytes()).to_string().into();
     // Before any cut could split a secret, and before JSON's escapes could disguise one.
     call.actor.redactor.remove_keys(&mut result);
     let mut saved = result.clone();

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kioku_journal::{Command, IntoError, Started};
+use kioku_journal::{Command, IntoError, MARKER, Started};
 use kioku_protocol::{Code, Env, Error, Result};
 use kioku_sandbox::{Stderr, Stdin};
 use schemars::JsonSchema;
@@ -72,9 +72,19 @@ impl Operation for Exec {
 }
 
 pub async fn start(call: &Call, command: Command) -> Result<Started> {
+    refuse_marker(&command.text)?;
     let started = call.gate().start(&call.actor, command).await;
     call.services.supervisor.take_notice().inspect(|notice| call.notify(notice));
     started
+}
+
+/// A command that holds the marker is nearly always about to save it over the secret that it stands for.
+pub fn refuse_marker(text: &str) -> Result<()> {
+    if !text.contains(MARKER) {
+        return Ok(());
+    }
+    Err(Error::new(Code::InvalidArgument, format!("this would give a command {MARKER}, in place of a secret"))
+        .hint("Nothing was run. Change the text around the secret with `edit`, or look for the marker with `search`."))
 }
 
 pub fn duration(name: &str, seconds: f64) -> Result<Duration> {

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use kioku_journal::Scrubber;
 use kioku_protocol::event::EventKind;
+use kioku_protocol::text::tail;
 
 use crate::Call;
 
@@ -12,26 +14,44 @@ const SAMPLE_BYTES: usize = 2 << 10;
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn forward(call: &Call) -> impl FnMut(&[u8]) + Send + use<> {
-    let call = call.clone();
-    let (mut sent, mut sampled) = (0, Instant::now());
-    // A character may be split between two chunks.
-    let mut pending = Vec::new();
-    move |mut chunk| {
-        if sent > FREE_BYTES {
-            if sampled.elapsed() < SAMPLE_INTERVAL {
-                return;
-            }
-            sampled = Instant::now();
-            chunk = &chunk[chunk.len().saturating_sub(SAMPLE_BYTES)..];
+    let scrubber = Scrubber::new(call.actor.redactor.clone());
+    let mut live = Live { call: call.clone(), scrubber, sent: 0, sampled: Instant::now() };
+    move |chunk| live.push(chunk)
+}
+
+struct Live {
+    call: Call,
+    scrubber: Scrubber,
+    sent: usize,
+    sampled: Instant,
+}
+
+impl Live {
+    fn push(&mut self, chunk: &[u8]) {
+        if self.sent <= FREE_BYTES {
+            let text = self.scrubber.push(chunk);
+            self.show(&text);
+            self.sent += chunk.len();
+            return;
         }
-        sent += chunk.len();
-        pending.extend_from_slice(chunk);
-        let whole = match std::str::from_utf8(&pending) {
-            Err(cut) if cut.error_len().is_none() => cut.valid_up_to(),
-            _ => pending.len(),
-        };
-        let text = call.actor.redactor.without_secrets(String::from_utf8_lossy(&pending[..whole])).into_owned();
-        pending.drain(..whole);
-        call.show(EventKind::ToolOutput { call: call.actor.call.clone(), text });
+        self.scrubber.skim(chunk, SAMPLE_BYTES);
+        if self.sampled.elapsed() >= SAMPLE_INTERVAL {
+            self.sampled = Instant::now();
+            let text = self.scrubber.push(&[]);
+            self.show(tail(&text, SAMPLE_BYTES));
+        }
+    }
+
+    fn show(&self, text: &str) {
+        if !text.is_empty() {
+            self.call.show(EventKind::ToolOutput { call: self.call.actor.call.clone(), text: text.into() });
+        }
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        let text = self.scrubber.flush();
+        self.show(tail(&text, SAMPLE_BYTES));
     }
 }

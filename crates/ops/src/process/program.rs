@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use kioku_journal::{Command, IntoError, Receipt, Started, query};
+use kioku_journal::{Command, IntoError, MARKER, Receipt, Started, query};
 use kioku_protocol::journal::OpState;
 use kioku_protocol::text::head;
 use kioku_protocol::{Code, Env, Error, Result};
@@ -56,6 +56,9 @@ impl Operation for RunCommand {
         let scratch = call.services.lisp.scratch_dir(&call.worker_key());
         let command = self.command(call, &scratch)?;
         let mut call = call.clone();
+        self.input.as_deref().map_or(Ok(()), exec::refuse_marker)?;
+        let unsaved = self.env.iter().flatten().map(|(name, value)| (export(name, value), export(name, MARKER)));
+        call.actor.redactor = Arc::new(call.actor.redactor.saving_instead(unsaved));
         // Each policy has a runner of its own, so only a command that asks for the folder gets it.
         if self.location == Some(Location::Scratch) || command.text.contains(&*scratch.to_string_lossy()) {
             call.actor.policy = Arc::new(Policy::clone(&call.actor.policy).with_scratch(scratch));
@@ -118,8 +121,7 @@ impl RunCommand {
 
     /// Variables and input decide what a command does, so whoever approves it must see them too.
     fn with_surroundings(&self, text: String) -> String {
-        let exports =
-            self.env.iter().flatten().map(|(name, value)| format!("export {}={}; ", quote(name), quote(value)));
+        let exports = self.env.iter().flatten().map(|(name, value)| export(name, value));
         let mut text = exports.collect::<String>() + &text;
         if let Some(input) = &self.input {
             let shown = head(input, SHOWN_INPUT_BYTES);
@@ -130,6 +132,10 @@ impl RunCommand {
         }
         text
     }
+}
+
+fn export(name: &str, value: &str) -> String {
+    format!("export {}={}; ", quote(name), quote(value))
 }
 
 fn quote(word: &str) -> Cow<'_, str> {

@@ -3,6 +3,8 @@
 use kioku_journal::Receipt;
 use kioku_protocol::journal::OpState;
 use kioku_sandbox::Backend;
+use kioku_reports::Counts;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::diagnostics::{LIFTED_BYTES, lift};
@@ -10,8 +12,18 @@ use crate::output::{FIELD_BUDGET, ends};
 use crate::{Call, Via};
 
 /// Kept in the journal, and of no use to a model.
-const FOR_THE_RECORD: [&str; 8] =
-    ["output_bytes", "output_digest", "sandbox", "background", "overlapped", "not_kept", "not_kept_total", "no_undo"];
+const FOR_THE_RECORD: [&str; 10] = [
+    "output_bytes",
+    "output_digest",
+    "stderr_bytes",
+    "stderr_digest",
+    "sandbox",
+    "background",
+    "overlapped",
+    "not_kept",
+    "not_kept_total",
+    "no_undo",
+];
 
 /// What programs print when the sandbox has stopped them, in lower case.
 const DENIALS: &[&str] = &[
@@ -34,6 +46,10 @@ pub fn of_command(call: &Call, mut receipt: Receipt, output: &str) -> Value {
     receipt.details.retain(|name, _| !FOR_THE_RECORD.contains(&name.as_str()));
     let mut report = json!(receipt);
     let mut budget = FIELD_BUDGET;
+    if let Some(tests) = report.get_mut("tests").and_then(Value::as_object_mut) {
+        tests.shift_remove("names");
+        budget -= json!(tests).to_string().len().min(FIELD_BUDGET / 2);
+    }
     if call.via == Via::Tool && receipt.state == OpState::Failed && !lift(output, budget).is_empty() {
         budget -= LIFTED_BYTES;
         report["diagnostics"] = json!(lift(output, budget));
@@ -58,10 +74,12 @@ fn looks_denied(output: &str) -> bool {
 
 /// How a command ended, in a few words.
 pub fn ending(receipt: &Receipt) -> String {
-    match (receipt.details.get("exit_code"), receipt.details.get("signal")) {
+    let tests = receipt.details.get("tests").and_then(|tests| Counts::deserialize(tests).ok());
+    let ending = match (receipt.details.get("exit_code"), receipt.details.get("signal")) {
         _ if receipt.details.contains_key("timed_out") => "timed out".into(),
         (Some(code), _) => format!("exit code {code}"),
         (_, Some(signal)) => format!("signal {signal}"),
         _ => receipt.state.to_string(),
-    }
+    };
+    ending + &tests.map(|tests| format!(" (tests: {tests})")).unwrap_or_default()
 }

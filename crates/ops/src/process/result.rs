@@ -107,6 +107,7 @@ impl GetResult {
 
 /// Input makes a job act, so it passes the gate like any effect.
 async fn feed(call: &Call, job: &Job, input: &str) -> Result<()> {
+    exec::refuse_marker(input)?;
     let summary = format!("input for {}", job.listing.command);
     let intent = json!({ "job": job.listing.op, "bytes": input.len() });
     let open = call.gate().begin_effect(&call.actor, "input", &summary, intent).await?;

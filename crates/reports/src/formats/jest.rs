@@ -26,7 +26,8 @@ enum Section {
 }
 
 pub fn opens(line: &str) -> bool {
-    file(line).is_some() || (line.starts_with("Test Suites: ") || line.starts_with("Tests: ")) && line.ends_with(" total")
+    file(line).is_some()
+        || (line.starts_with("Test Suites: ") || line.starts_with("Tests: ")) && line.ends_with(" total")
 }
 
 fn file(line: &str) -> Option<&str> {

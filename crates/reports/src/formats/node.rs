@@ -96,7 +96,9 @@ impl Spec {
                 true => javascript_place(line).into_iter().for_each(|place| run.assertion_at(place)),
                 false => run.say(line),
             }
-        } else if !line.is_empty() && !line.starts_with("ℹ ") && line != "✖ failing tests:" || line.starts_with("ℹ tests ") {
+        } else if !line.is_empty() && !line.starts_with("ℹ ") && line != "✖ failing tests:"
+            || line.starts_with("ℹ tests ")
+        {
             return Next::NotMine;
         }
         Next::More

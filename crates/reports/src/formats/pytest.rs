@@ -42,11 +42,13 @@ fn summary(line: &str) -> Option<&str> {
     let is_count = |part: &str| {
         part.split_once(' ').is_some_and(|(number, word)| {
             let others = ["deselected", "warning", "warnings", "rerun"];
-            is_number(number) && (text::verdict(word).is_some() || others.contains(&word) || word.starts_with("subtests "))
+            is_number(number)
+                && (text::verdict(word).is_some() || others.contains(&word) || word.starts_with("subtests "))
         })
     };
     // Compilers and linters also print "2 errors in 0.1s".
-    let tells_of_tests = line.starts_with('=') || ["passed", "failed", "skipped", "deselected"].iter().any(|word| parts.contains(word));
+    let tells_of_tests =
+        line.starts_with('=') || ["passed", "failed", "skipped", "deselected"].iter().any(|word| parts.contains(word));
     let is_summary = parts == "no tests ran" || (tells_of_tests && parts.split(", ").all(is_count));
     (is_summary && is_duration(time.split(' ').next()?)).then_some(parts)
 }
@@ -109,7 +111,10 @@ impl Pytest {
     fn progress(&mut self, line: &str, run: &mut Run) {
         let found = match line.strip_prefix("[gw") {
             // xdist puts the verdict first.
-            Some(rest) => rest.split_once("%] ").and_then(|(_, rest)| rest.split_once(' ')).and_then(|(word, id)| Some((id, verdict(word)?))),
+            Some(rest) => rest
+                .split_once("%] ")
+                .and_then(|(_, rest)| rest.split_once(' '))
+                .and_then(|(word, id)| Some((id, verdict(word)?))),
             None => line.match_indices(' ').find_map(|(at, _)| {
                 let is_whole = !line[..at].contains('[') || line[..at].ends_with(']');
                 Some((&line[..at], verdict(line[at + 1..].split(' ').next()?).filter(|_| is_whole)?))
@@ -125,10 +130,11 @@ impl Pytest {
         let Some((word, rest)) = line.split_once(' ') else { return };
         // A skip is listed by its place, after a count.
         let Some(verdict) = verdict(word).filter(|_| !rest.starts_with('[')) else { return };
-        let (id, message) = match rest.find("] - ").filter(|_| rest.split(" - ").next().is_some_and(|id| id.contains('['))) {
-            Some(at) => (&rest[..=at], &rest[at + 4..]),
-            None => rest.split_once(" - ").unwrap_or((rest, "")),
-        };
+        let (id, message) =
+            match rest.find("] - ").filter(|_| rest.split(" - ").next().is_some_and(|id| id.contains('['))) {
+                Some(at) => (&rest[..=at], &rest[at + 4..]),
+                None => rest.split_once(" - ").unwrap_or((rest, "")),
+            };
         if !self.verbose {
             run.count(id, verdict);
         }

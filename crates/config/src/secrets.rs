@@ -1,0 +1,31 @@
+//! The secrets that kioku itself holds.
+
+use crate::{Config, Env};
+
+/// Headers that say who calls or what it wants. Their values are ordinary text, which must not be taken for a key.
+const PUBLIC_HEADERS: [&str; 6] = ["accept", "content-type", "http-referer", "referer", "user-agent", "x-title"];
+const PUBLIC_ENDINGS: [&str; 3] = ["-beta", "-title", "-version"];
+
+impl Config {
+    /// Of every provider, in use or not: its key, its headers' values, and a password in its address.
+    pub fn secrets(&self, env: &Env) -> Vec<String> {
+        let mut secrets: Vec<_> = self.key_variables().iter().filter_map(|name| env.get(name).cloned()).collect();
+        for provider in self.providers.values() {
+            let private = provider.headers.iter().filter(|(name, _)| !is_public(&name.to_ascii_lowercase()));
+            secrets.extend(private.map(|(_, value)| without_scheme(value.trim()).to_owned()));
+            let address = provider.base_url.as_deref().and_then(|address| url::Url::parse(address).ok());
+            secrets.extend(address.and_then(|address| address.password().map(str::to_owned)));
+        }
+        secrets
+    }
+}
+
+fn is_public(header: &str) -> bool {
+    PUBLIC_HEADERS.contains(&header) || PUBLIC_ENDINGS.iter().any(|ending| header.ends_with(ending))
+}
+
+/// The token of `Bearer TOKEN`.
+fn without_scheme(value: &str) -> &str {
+    let is_scheme = |word: &str| ["bearer", "basic", "token", "api-key"].iter().any(|it| word.eq_ignore_ascii_case(it));
+    value.split_once(' ').filter(|(word, _)| is_scheme(word)).map_or(value, |(_, token)| token)
+}
