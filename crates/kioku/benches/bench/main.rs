@@ -5,6 +5,7 @@
 mod lisp;
 mod measure;
 mod report;
+mod reports;
 
 use std::process::ExitCode;
 
@@ -12,7 +13,7 @@ use crate::report::Report;
 
 type Topic = (&'static str, fn(&mut Report));
 
-const TOPICS: &[Topic] = &[("lisp", lisp::run)];
+const TOPICS: &[Topic] = &[("lisp", lisp::run), ("reports", reports::run)];
 
 fn main() -> ExitCode {
     kioku_sandbox::run_helper_if_asked();
