@@ -2,8 +2,8 @@
 
 use kioku_journal::Receipt;
 use kioku_protocol::journal::OpState;
-use kioku_sandbox::Backend;
 use kioku_reports::Counts;
+use kioku_sandbox::{Backend, Mode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -59,7 +59,7 @@ pub fn of_command(call: &Call, mut receipt: Receipt, output: &str) -> Value {
         Via::Lisp | Via::Client => output.into(),
     }
     .into();
-    if receipt.state == OpState::Failed && confined && looks_denied(output) {
+    if receipt.state == OpState::Failed && confined && looks_denied(call, output) {
         report["hint"] = "If the sandbox caused this, run it again with `writes` (the paths that it needs) \
                           or `escalate` (why it must run unconfined). The user is asked."
             .into();
@@ -67,9 +67,11 @@ pub fn of_command(call: &Call, mut receipt: Receipt, output: &str) -> Value {
     report
 }
 
-fn looks_denied(output: &str) -> bool {
+fn looks_denied(call: &Call, output: &str) -> bool {
     let output = output.to_ascii_lowercase();
-    DENIALS.iter().any(|denial| output.contains(denial))
+    // With a network of its own, a command finds no server on the machine's loopback address.
+    let cut_off = call.actor.policy.mode() == Mode::Protected && output.contains("connection refused");
+    cut_off || DENIALS.iter().any(|denial| output.contains(denial))
 }
 
 /// How a command ended, in a few words.
