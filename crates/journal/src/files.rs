@@ -8,7 +8,7 @@ use kioku_protocol::journal::{ChangeState, OpState};
 use kioku_protocol::text::count;
 use kioku_protocol::{Code, Error, OpId, Result};
 use kioku_store::{Sql, Transaction, params};
-use kioku_workspace::{ApplyError, Plan};
+use kioku_workspace::{Plan, Stopped};
 use serde_json::{Value, json};
 
 use crate::{Actor, IntoError, Journal, MARKER, Open, Outcome, Receipt, Refusal, blocking, changes, detail, seen};
@@ -166,22 +166,13 @@ fn record(transaction: &Transaction<'_>, op: &OpId, plans: &[Plan], states: &[Ch
 }
 
 fn write_all(plans: &[Plan]) -> Progress {
-    let mut states = vec![ChangeState::NotApplied; plans.len()];
-    if let Err(error) = plans.iter().try_for_each(Plan::check) {
-        return Progress { states, error: Some(error.into_error()) };
-    }
-    for (at, plan) in plans.iter().enumerate() {
-        let (state, error) = match plan.apply() {
-            Ok(()) => (ChangeState::Applied, None),
-            Err(ApplyError::NotApplied(error)) => (ChangeState::NotApplied, Some(error)),
-            Err(ApplyError::Unknown(error)) => (ChangeState::Unknown, Some(error)),
-        };
-        states[at] = state;
-        if let Some(error) = error {
-            return Progress { states, error: Some(error.into_error()) };
-        }
-    }
-    Progress { states, error: None }
+    let mut states = vec![ChangeState::Applied; plans.len()];
+    let error = kioku_workspace::apply_all(plans).err().map(|Stopped { applied, unknown, error }| {
+        states[applied..].fill(ChangeState::NotApplied);
+        states[applied..][..unknown].fill(ChangeState::Unknown);
+        error.into_error()
+    });
+    Progress { states, error }
 }
 
 /// The state of a batch, given those of its files.

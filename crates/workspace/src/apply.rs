@@ -10,9 +10,10 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 use rustix::fs::{AtFlags, Dir, Mode, OFlags, RenameFlags};
-use rustix::fs::{fsync, mkdirat, openat, renameat, renameat_with, symlinkat, unlinkat};
+use rustix::fs::{mkdirat, openat, renameat, renameat_with, symlinkat, unlinkat};
 use rustix::io::Errno;
 
+use crate::batch::Syncs;
 use crate::state::{Entry, is_directory, state_in};
 use crate::{Digest, Error, Kind, Plan, Result, State, sys};
 
@@ -40,35 +41,56 @@ pub fn remove_leftover(path: &Path) {
 impl Plan {
     /// Checks the target once more, then changes it atomically and durably. `access` is the caller's to honour.
     pub fn apply(&self) -> Result<(), ApplyError> {
+        self.apply_with(None, &mut Syncs::default())
+    }
+
+    /// `written` is from `write_unnamed`, and already on disk. The change itself is on disk once `syncs` is flushed.
+    pub(crate) fn apply_with(&self, written: Option<File>, syncs: &mut Syncs) -> Result<(), ApplyError> {
         if self.is_noop() {
             return self.check().map_err(ApplyError::NotApplied);
         }
         let mut created = Vec::new();
-        let dir = self.commit(&mut created).map_err(|error| {
+        let dir = self.commit(&mut created, written, syncs).map_err(|error| {
             for (parent, name) in created.iter().rev() {
                 let _ = unlinkat(parent, *name, AtFlags::REMOVEDIR);
             }
             ApplyError::NotApplied(error)
         })?;
         let mut changed = created.iter().map(|(parent, _)| parent).chain([&dir]);
-        changed.try_for_each(sync_dir).map_err(|errno| ApplyError::Unknown(self.failed(errno)))
+        changed.try_for_each(|dir| syncs.directory(dir)).map_err(|cause| ApplyError::Unknown(self.failed(cause)))
     }
 
-    fn commit<'a>(&'a self, created: &mut Vec<(OwnedFd, &'a OsStr)>) -> Result<OwnedFd> {
+    pub(crate) fn writes_file(&self) -> bool {
+        !self.is_noop() && self.after.is_some_and(|after| after.kind == Kind::File)
+    }
+
+    /// Puts the new contents into a file of `dir` that has no name yet, where the file system has those.
+    pub(crate) fn write_unnamed(&self, dir: &OwnedFd, syncs: &mut Syncs) -> io::Result<Option<File>> {
+        let Some((after, name)) = self.after.zip(self.path.file_name()).filter(|_| self.writes_file()) else {
+            return Ok(None);
+        };
+        sys::create_unnamed(dir).map(|file| self.fill(&file, after, dir, name, syncs).map(|()| file)).transpose()
+    }
+
+    fn commit<'a>(
+        &'a self,
+        created: &mut Vec<(OwnedFd, &'a OsStr)>,
+        written: Option<File>,
+        syncs: &mut Syncs,
+    ) -> Result<OwnedFd> {
         self.check_request()?;
         let (parent, name) = self.path.parent().zip(self.path.file_name()).ok_or_else(|| self.failed(Errno::ISDIR))?;
         let dir = open_or_create(parent, created).map_err(|errno| match errno {
             Errno::LOOP | Errno::NOTDIR => self.conflict("is no longer in a real directory"),
             errno => self.failed(errno),
         })?;
-        let is_file = self.after.is_some_and(|after| after.kind == Kind::File);
-        let unnamed = if is_file { sys::create_unnamed(&dir) } else { None };
-        if let Some((file, after)) = unnamed.as_ref().zip(self.after) {
-            self.fill(file, after, &dir, name).map_err(|cause| self.failed(cause))?;
-        }
+        let unnamed = match written {
+            None => self.write_unnamed(&dir, &mut Syncs::default()).map_err(|cause| self.failed(cause))?,
+            written => written,
+        };
         let _commit = COMMIT.lock();
         self.check_state(state_in(&dir, name, &self.path)?)?;
-        self.switch(&dir, name, unnamed).map_err(|cause| match cause.kind() {
+        self.switch(&dir, name, unnamed, syncs).map_err(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => self.conflict("was created in the meantime"),
             io::ErrorKind::DirectoryNotEmpty => self.conflict("is a directory that is not empty"),
             _ => self.failed(cause),
@@ -76,21 +98,21 @@ impl Plan {
         Ok(dir)
     }
 
-    fn switch(&self, dir: &OwnedFd, name: &OsStr, unnamed: Option<File>) -> io::Result<()> {
+    fn switch(&self, dir: &OwnedFd, name: &OsStr, unnamed: Option<File>, syncs: &mut Syncs) -> io::Result<()> {
         let was_directory = is_directory(self.before);
         let Some(after) = self.after else {
             let _after = kioku_fault::around("unlink")?;
             return Ok(unlinkat(dir, name, if was_directory { AtFlags::REMOVEDIR } else { AtFlags::empty() })?);
         };
         if was_directory && after.kind == Kind::Directory {
-            return set_mode(&sys::open_in(dir, name)?, after);
+            return set_mode(&sys::open_in(dir, name)?, after, syncs);
         }
         if was_directory && Dir::new(sys::open_in(dir, name)?)?.count() > 2 {
             return Err(Errno::NOTEMPTY.into());
         }
         let temporary = temporary_name(name);
         discard(dir, &temporary)?;
-        let result = self.stage(dir, name, &temporary, after, unnamed).and_then(|()| {
+        let result = self.stage(dir, name, &temporary, after, unnamed, syncs).and_then(|()| {
             let _after = kioku_fault::around("rename")?;
             Ok(match self.before {
                 None => match renameat_with(dir, &temporary, dir, name, RenameFlags::NOREPLACE) {
@@ -114,22 +136,24 @@ impl Plan {
         temporary: &OsStr,
         after: State,
         unnamed: Option<File>,
+        syncs: &mut Syncs,
     ) -> io::Result<()> {
         match after.kind {
             Kind::Symlink => Ok(symlinkat(OsStr::from_bytes(&self.after_bytes), dir, temporary)?),
             Kind::Directory => {
                 mkdirat(dir, temporary, Mode::RWXU)?;
-                set_mode(&sys::open_in(dir, temporary)?, after)
+                set_mode(&sys::open_in(dir, temporary)?, after, syncs)
             }
             Kind::File if unnamed.is_some_and(|file| sys::give_name(&file, dir, temporary).is_ok()) => Ok(()),
             Kind::File => {
                 let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-                self.fill(&openat(dir, temporary, flags, Mode::RUSR | Mode::WUSR)?.into(), after, dir, name)
+                let file = openat(dir, temporary, flags, Mode::RUSR | Mode::WUSR)?.into();
+                self.fill(&file, after, dir, name, &mut Syncs::default())
             }
         }
     }
 
-    fn fill(&self, mut file: &File, after: State, dir: &OwnedFd, name: &OsStr) -> io::Result<()> {
+    fn fill(&self, mut file: &File, after: State, dir: &OwnedFd, name: &OsStr, syncs: &mut Syncs) -> io::Result<()> {
         kioku_fault::before("temp-file")?;
         file.write_all(&self.after_bytes)?;
         if let Ok(Some(Entry::File(old, metadata))) = Entry::open(dir, name, &self.path) {
@@ -138,7 +162,7 @@ impl Plan {
                 .or_else(|_| fchown(file, None, Some(metadata.gid())));
             sys::copy_attributes(&old, file);
         }
-        set_mode(file, after)
+        set_mode(file, after, syncs)
     }
 
     fn failed(&self, cause: impl Into<io::Error>) -> Error {
@@ -157,20 +181,12 @@ fn exchange(dir: &OwnedFd, temporary: &OsStr, name: &OsStr) -> Result<(), Errno>
 }
 
 /// Sets the mode and syncs.
-fn set_mode(file: &File, state: State) -> io::Result<()> {
+fn set_mode(file: &File, state: State, syncs: &mut Syncs) -> io::Result<()> {
     match file.set_permissions(Permissions::from_mode(state.mode)) {
         // File systems such as FAT have no modes to set.
         Err(cause) if !matches!(Errno::from_io_error(&cause), Some(Errno::PERM | Errno::NOTSUP)) => Err(cause),
         Err(cause) if state.kind == Kind::Directory => Err(cause),
-        _ => file.sync_all(),
-    }
-}
-
-fn sync_dir(dir: &OwnedFd) -> Result<(), Errno> {
-    match fsync(dir) {
-        // Some network file systems cannot sync a directory, and need not.
-        Err(Errno::INVAL | Errno::NOTSUP) => Ok(()),
-        result => result,
+        _ => syncs.file(file),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads, edits and searches files under a policy, and keeps what is needed to take changes back.
 
 mod apply;
+mod batch;
 mod blobs;
 mod diff;
 mod edit;
@@ -21,6 +22,7 @@ mod tracker;
 mod undo;
 
 pub use apply::{ApplyError, remove_leftover};
+pub use batch::{Stopped, apply_all};
 pub use blobs::Blobs;
 pub use diff::{state_diff, unified_diff};
 pub use error::{Error, ErrorKind, Result};

@@ -5,7 +5,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use crate::state::{Entry, read_up_to, unreadable};
-use crate::text::{Format, clip};
+use crate::text::{Format, clip, has_cr_endings};
 use crate::{Digest, Error, ErrorKind, Files, Result};
 
 /// The largest file that the tools read or change.
@@ -57,7 +57,11 @@ impl Files {
             (None, None) => Read::Binary { size },
             (None, Some(format)) => {
                 let (first, limit) = (offset.unwrap_or(1).max(1), limit.unwrap_or(usize::MAX).max(1));
-                Read::Text { text: number_lines(&format.decode(&bytes), first, limit, max_bytes)?, digest }
+                let mut text = format.decode(&bytes);
+                if has_cr_endings(text.as_bytes()) {
+                    text = text.replace('\r', "\n");
+                }
+                Read::Text { text: number_lines(&text, first, limit, max_bytes)?, digest }
             }
         })
     }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::state::Entry;
-use crate::text::{clip, decode};
+use crate::text::{clip, decode, has_cr_endings};
 use crate::{Error, ErrorKind, Files, Result, sys};
 
 const MAX_LINE_BYTES: usize = 500;
@@ -207,13 +207,16 @@ impl Search<'_> {
         searcher: &mut Searcher,
     ) -> io::Result<(usize, Vec<Line>)> {
         let file = sys::open_file(path)?;
-        let mut sink = Lines { matcher, limit: self.limit, count: 0, lines: Vec::new() };
+        let mut sink = Lines { matcher, limit: self.limit, count: 0, lines: Vec::new(), with_lf: None };
         if self.files.is_protected()
             && (self.files.refused_name(path).is_some() || self.files.admit_file(path, &file).is_err())
         {
             return Ok((0, Vec::new()));
         }
         searcher.search_file(matcher, &file, &mut sink)?;
+        if let Some(text) = sink.with_lf.take() {
+            searcher.search_slice(matcher, &text, &mut sink)?;
+        }
         Ok((sink.count, sink.lines))
     }
 }
@@ -230,6 +233,8 @@ struct Lines<'a> {
     limit: usize,
     count: usize,
     lines: Vec<Line>,
+    /// A file with CR endings matches as one line. This is that line with LF endings, to be searched again.
+    with_lf: Option<Vec<u8>>,
 }
 
 impl Lines<'_> {
@@ -254,6 +259,10 @@ impl Sink for Lines<'_> {
     type Error = io::Error;
 
     fn matched(&mut self, _: &Searcher, found: &SinkMatch<'_>) -> io::Result<bool> {
+        if found.line_number() == Some(1) && has_cr_endings(found.bytes()) {
+            self.with_lf = Some(found.bytes().iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect());
+            return Ok(false);
+        }
         self.count += 1;
         self.push(found.line_number(), found.bytes(), false);
         Ok(self.count <= self.limit)

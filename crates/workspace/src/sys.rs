@@ -97,6 +97,21 @@ mod linux {
         }
     }
 
+    /// NFS, CIFS, SMB2, 9P, FUSE and Ceph.
+    pub fn is_shared(stat: &rustix::fs::StatFs) -> bool {
+        [0x6969, 0xff53_4d42, 0xfe53_4d42, 0x0102_1997, 0x6573_5546, 0x00c3_6400].contains(&(stat.f_type as u32))
+    }
+
+    /// The file system that holds `fd`, if `sync_file_system` does there what syncing each file would.
+    pub fn syncable_file_system(fd: impl AsFd) -> Option<u64> {
+        rustix::fs::fstatfs(&fd).ok().filter(|stat| !is_shared(stat))?;
+        Some(rustix::fs::fstat(&fd).ok()?.st_dev)
+    }
+
+    pub fn sync_file_system(fd: impl AsFd) -> Result<()> {
+        rustix::fs::syncfs(fd)
+    }
+
     /// On Linux a priority belongs to one thread.
     pub fn lower_thread_priority() {
         let _ = rustix::process::setpriority_process(Some(rustix::thread::gettid()), 10);
@@ -123,6 +138,14 @@ mod portable {
     }
 
     pub fn copy_attributes(_from: &File, _to: &File) {}
+
+    pub fn syncable_file_system(_fd: impl AsFd) -> Option<u64> {
+        None
+    }
+
+    pub fn sync_file_system(_fd: impl AsFd) -> Result<()> {
+        Err(Errno::NOTSUP)
+    }
 
     pub fn lower_thread_priority() {}
 

@@ -107,6 +107,11 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<Encoding> {
     fits(0).then_some(Encoding::Utf16Le).or_else(|| fits(1).then_some(Encoding::Utf16Be))
 }
 
+/// Whether lines end in a lone CR, as on the classic Mac OS. Where there is any LF, a lone CR is part of its line.
+pub fn has_cr_endings(text: &[u8]) -> bool {
+    !text.contains(&b'\n') && text.contains(&b'\r')
+}
+
 /// At most `max` bytes of `text`, cut between characters.
 pub fn clip(text: &str, max: usize) -> &str {
     &text[..text.floor_char_boundary(max)]

@@ -8,7 +8,7 @@ use std::time::Instant;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use crate::read::not_text;
-use crate::text::{BOM, Encoding, Format};
+use crate::text::{BOM, Encoding, Format, has_cr_endings};
 use crate::{Error, ErrorKind, Result, diff};
 
 /// A file's new contents, and what the caller should hear about them.
@@ -27,7 +27,7 @@ pub fn replace(bytes: &[u8], old: &str, new: &str, all: bool, display: &str) -> 
     if old == new {
         return Err(Error::new(ErrorKind::Invalid, "old_text and new_text are the same"));
     }
-    let (plain_old, plain_new) = (with_lf(old), with_lf(new));
+    let (plain_old, plain_new) = (with_lf(old, document.is_cr), with_lf(new, document.is_cr));
     let only_endings_change = plain_old == plain_new;
     let (matches, splices) = if only_endings_change {
         let matches = locate::find(&document.text, old, all, display)?;
@@ -58,11 +58,13 @@ pub fn overwrite(existing: &[u8], content: &[u8]) -> Edited {
         return as_given(None);
     }
     let text = text.trim_start_matches(BOM);
-    let (splices, kept_crlf) = if text.contains("\r\n") {
-        (vec![(0..document.text.len(), text.to_owned())], false)
+    let (splices, kept_endings) = if text.contains(if document.is_cr { "\r" } else { "\r\n" }) {
+        (vec![(0..document.text.len(), text.to_owned())], None)
     } else {
-        let shown = with_lf(&document.format.decode(existing));
-        (document.splices(0..document.plain.len(), &Rewrite::new(&shown, text)), !document.crlf.is_empty())
+        let shown = with_lf(&document.format.decode(existing), document.is_cr);
+        let crlf = (!document.crlf.is_empty()).then_some("CRLF line endings");
+        let endings = document.is_cr.then_some("CR line endings").or(crlf);
+        (document.splices(0..document.plain.len(), &Rewrite::new(&shown, text)), endings)
     };
     let Some(bytes) = document.splice(splices) else {
         return as_given(Some("The file is now UTF-8: its old encoding could not hold the new text."));
@@ -72,12 +74,13 @@ pub fn overwrite(existing: &[u8], content: &[u8]) -> Edited {
         Encoding::Utf16Le | Encoding::Utf16Be => Some("UTF-16 encoding"),
         Encoding::Windows1252 => Some("8-bit encoding"),
     };
-    let kept: Vec<&str> = encoding.into_iter().chain(kept_crlf.then_some("CRLF line endings")).collect();
+    let kept: Vec<&str> = encoding.into_iter().chain(kept_endings).collect();
     Edited { bytes, note: (!kept.is_empty()).then(|| format!("Kept the file's {}.", kept.join(" and "))) }
 }
 
-fn with_lf(text: &str) -> String {
-    text.replace("\r\n", "\n")
+fn with_lf(text: &str, cr_ends_lines: bool) -> String {
+    let text = text.replace("\r\n", "\n");
+    if cr_ends_lines { text.replace('\r', "\n") } else { text }
 }
 
 /// Which lines of the old text give way to which new ones. The others are context, and keep their bytes.
@@ -108,9 +111,11 @@ struct Document<'a> {
     bytes: &'a [u8],
     format: Format,
     text: String,
-    /// `text` with LF for CRLF.
+    /// Whether every line ends in a lone CR.
+    is_cr: bool,
+    /// `text` with LF for each line ending.
     plain: String,
-    /// Where in `plain` those LFs are.
+    /// Where in `plain` the LFs are that stand for CRLF.
     crlf: Vec<usize>,
 }
 
@@ -119,7 +124,8 @@ impl<'a> Document<'a> {
         let format = Format::of(bytes)?;
         let text = format.decode_aligned(bytes);
         let crlf = text.match_indices("\r\n").enumerate().map(|(dropped, (at, _))| at - dropped).collect();
-        Some(Self { bytes, format, plain: with_lf(&text), text, crlf })
+        let is_cr = has_cr_endings(text.as_bytes());
+        Some(Self { bytes, format, is_cr, plain: with_lf(&text, is_cr), text, crlf })
     }
 
     /// The splices that carry out `rewrite` on a range of `plain`, which has as many lines as the old text.
@@ -133,6 +139,7 @@ impl<'a> Document<'a> {
             for (index, line) in new.iter().enumerate() {
                 let neighbour = start_of((old.start + index).min(old.end.saturating_sub(1)));
                 match line.strip_suffix('\n') {
+                    Some(body) if self.is_cr => text.extend([body, "\r"]),
                     Some(body) if self.is_crlf_line(neighbour) => text.extend([body, "\r\n"]),
                     _ => text.push_str(line),
                 }

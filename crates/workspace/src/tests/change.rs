@@ -135,3 +135,37 @@ fn a_diff_shows_text_and_names_the_rest() {
     assert!(unified_diff(Some(b"\0"), None, "f").ends_with("Binary contents differ: 1 bytes before, 0 after\n"));
     assert_eq!(unified_diff(Some(b"a"), Some(b"a"), "f"), "");
 }
+
+#[test]
+fn a_large_undo_is_exact_and_syncs_once_for_many_files() {
+    let fixture = Fixture::new();
+    for number in 0..600 {
+        fixture.put(&format!("top/{}/{number}", number % 40), number.to_string());
+    }
+    let before = fixture.chmod("top/1", 0o750).chmod("top/2/2", 0o600).link("top/link", "1").picture();
+    let tracker = fixture.tracker(Options::default());
+    let observed = fixture.observe(&tracker, "rm -r top; echo > top");
+    batch::SYNCS.set(0);
+    fixture.undo(&observed.changes, &[&tracker.blobs().unwrap()]);
+    assert_eq!(fixture.picture(), before);
+    // Five for the contents, 128 files at a time, and one for the names.
+    #[cfg(target_os = "linux")]
+    assert_eq!(batch::SYNCS.get(), 6);
+}
+
+#[test]
+fn a_batch_that_fails_midway_says_how_far_it_got() {
+    for count in [3, 200] {
+        let fixture = Fixture::new();
+        let mut plans: Vec<_> =
+            (0..count).map(|n| fixture.files.plan_write(format!("{n:03}"), b"new").unwrap()).collect();
+        // It passes the first check, and fails the second because the batch has made its file by then.
+        plans.insert(count - 1, fixture.files.plan_write("000", b"twice").unwrap());
+        let stopped = apply_all(&plans).unwrap_err();
+        assert_eq!((stopped.applied, stopped.unknown, stopped.error.kind), (count - 1, 0, ErrorKind::Conflict));
+        assert_eq!((fixture.names(".").len(), fixture.text("000").as_str()), (count - 1, "new"));
+
+        plans.reverse();
+        assert_eq!((apply_all(&plans).unwrap_err().applied, fixture.names(".").len()), (0, count - 1));
+    }
+}

@@ -28,6 +28,16 @@ fn new_lines_take_the_ending_of_their_neighbours() {
 }
 
 #[test]
+fn a_lone_cr_ends_a_line_only_in_a_file_without_lf() {
+    check("a\rb\rc\r", "a\nb\n", "a\nx\ny\n", "a\rx\ry\rc\r");
+    check("a\rb\r", "a\rb", "a\rx\ny", "a\rx\ry\r");
+    check("1%\r2%\nb\n", "2%", "2%\nx", "1%\r2%\nx\nb\n");
+    check_write("a\rb\r", "a\nx\n", "a\rx\r");
+    check_write("a\rb\r", "a\r\n", "a\r\n");
+    assert_eq!(replace(b"a\rb\r", "\r", "\n", true, "f").unwrap().bytes, b"a\nb\n");
+}
+
+#[test]
 fn endings_change_when_that_is_the_whole_edit() {
     assert_eq!(replace(b"a\r\nb\r\n", "\r\n", "\n", true, "f").unwrap().bytes, b"a\nb\n");
 }

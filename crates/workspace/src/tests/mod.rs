@@ -104,12 +104,10 @@ impl Fixture {
         tracker.finish(&mark).unwrap()
     }
 
-    /// Applies every plan of an undo the way a batch does: all are checked, then each is applied.
+    /// Applies every plan of an undo, as one batch.
     fn undo(&self, changes: &[Change], sources: &[&Blobs]) -> Vec<Undo> {
         let undos = plan_undo(changes, sources, &self.files);
-        let plans = || undos.iter().filter_map(|undo| undo.outcome.plan());
-        plans().for_each(|plan| plan.check().unwrap());
-        plans().for_each(|plan| plan.apply().unwrap());
+        apply_all(&undos.iter().filter_map(|undo| undo.outcome.plan().cloned()).collect::<Vec<_>>()).unwrap();
         undos
     }
 

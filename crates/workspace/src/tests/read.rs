@@ -13,6 +13,8 @@ fn text_reads_alike_however_it_was_saved() {
     let big_endian = "\u{feff}café\nb\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
     for bytes in [
         "café\nb".into(),
+        "café\rb\r".into(),
+        utf16("\u{feff}café\rb"),
         "\u{feff}café\r\nb\r\n".into(),
         b"caf\xe9\nb\n".into(),
         utf16("\u{feff}café\r\nb"),

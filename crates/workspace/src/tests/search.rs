@@ -82,3 +82,10 @@ fn bad_queries_say_what_is_wrong() {
     assert!(search(Query { glob: Some("[".into()), ..Query::default() }).contains("not a glob"));
     assert_eq!(search(Query { path: Some("gone".into()), ..Query::default() }), "gone does not exist");
 }
+
+#[test]
+fn lines_that_end_in_cr_are_numbered_as_read_numbers_them() {
+    let fixture = Fixture::new();
+    fixture.put("mac", "one\rtwo\rthree\rtwo\r");
+    assert_eq!(shown(&fixture, pattern("^two$")), "mac\n2:two\n4:two\n");
+}

@@ -24,8 +24,6 @@ mod linux {
 
     use super::*;
 
-    /// NFS, CIFS, SMB2, 9P, FUSE and Ceph, where a change from another machine raises no event.
-    const SHARED_FILE_SYSTEMS: [u32; 6] = [0x6969, 0xff53_4d42, 0xfe53_4d42, 0x0102_1997, 0x6573_5546, 0x00c3_6400];
     const MAX_HINTS: usize = 20_000;
 
     pub struct Watcher {
@@ -36,7 +34,8 @@ mod linux {
 
     impl Watcher {
         pub fn new(root: &Path, limit: usize) -> Option<Self> {
-            if rustix::fs::statfs(root).is_ok_and(|stat| SHARED_FILE_SYSTEMS.contains(&(stat.f_type as u32))) {
+            // A change from another machine raises no event.
+            if rustix::fs::statfs(root).is_ok_and(|stat| crate::sys::is_shared(&stat)) {
                 return None;
             }
             let fd = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
