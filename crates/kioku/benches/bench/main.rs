@@ -6,6 +6,10 @@ mod lisp;
 mod measure;
 mod report;
 mod reports;
+mod sandbox;
+mod search;
+mod sources;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -13,7 +17,8 @@ use crate::report::Report;
 
 type Topic = (&'static str, fn(&mut Report));
 
-const TOPICS: &[Topic] = &[("lisp", lisp::run), ("reports", reports::run)];
+const TOPICS: &[Topic] =
+    &[("lisp", lisp::run), ("reports", reports::run), ("sandbox", sandbox::run), ("search", search::run), ("undo", undo::run)];
 
 fn main() -> ExitCode {
     kioku_sandbox::run_helper_if_asked();
