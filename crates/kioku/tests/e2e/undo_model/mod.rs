@@ -112,7 +112,16 @@ impl<'a> Run<'a> {
     }
 
     fn user_edit(&mut self) {
-        let command = self.mover.command();
+        // Often to a file that was just worked on, since that is where an undo has to take care.
+        let just_changed = |path: &&PathBuf| {
+            self.operations.last().is_some_and(|last| last.change[0].get(*path) != last.change[1].get(*path))
+        };
+        let files = self.mover.tree.iter().filter(|(_, node)| matches!(node, Node::File(..))).map(|(path, _)| path);
+        let recent: Vec<_> = files.filter(just_changed).cloned().collect();
+        let command = match self.mover.rng.choice(recent).filter(|_| self.mover.rng.bool()) {
+            Some(path) => self.mover.sed(&path),
+            None => self.mover.command(),
+        };
         self.steps.push(format!("the user: {command}"));
         Running::start(self.home.program("bash").args(["-ec", &command])).wait().success();
     }
@@ -195,7 +204,7 @@ impl<'a> Run<'a> {
         let named =
             self.operations.len().checked_sub(self.mover.rng.usize(1..6)).filter(|_| self.mover.rng.usize(..3) > 0);
         arguments.extend(named.map(|at| self.operations[at].id.clone()));
-        let partial = self.mover.rng.usize(..3) == 0;
+        let partial = self.mover.rng.bool();
         arguments.extend(partial.then(|| "--partial".into()));
         let chosen = named.map_or_else(|| self.last_turn(), |at| vec![at]);
         self.steps.push(format!("kioku {}, for the changes numbered {chosen:?}", arguments.join(" ")));

@@ -73,6 +73,11 @@ impl Mover {
         (code + "t", paths)
     }
 
+    pub fn sed(&mut self, path: &Path) -> String {
+        let [old, new] = self.change_line(path);
+        format!("sed -i 's/{old}/{new}/' '{}'", path.display())
+    }
+
     fn try_command(&mut self) -> Option<String> {
         let (path, other) = (self.path(), self.path());
         let [name, other_name] = [&path, &other].map(|path| format!("'{}'", path.display()));
@@ -102,10 +107,7 @@ impl Mover {
                     .choice([0o700, 0o750, 0o755, 0o777].into_iter().filter(|new| new != mode).collect::<Vec<_>>())?;
                 format!("chmod {mode:o} {name}")
             }
-            (Some(Node::File(..)), 4..=9) => {
-                let [old, new] = self.change_line(&path);
-                format!("sed -i 's/{old}/{new}/' {name}")
-            }
+            (Some(Node::File(..)), 4..=9) => self.sed(&path),
             (None, 0 | 1) => {
                 put(&mut self.tree, &path, Node::Dir(0o777 & !self.umask), self.umask);
                 format!("mkdir -p {name}")
