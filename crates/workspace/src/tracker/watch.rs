@@ -53,9 +53,11 @@ mod linux {
             ) {
                 Err(errno @ (Errno::NOSPC | Errno::NOMEM)) => Err(errno),
                 Err(_) => Ok(None),
+                // Like the kernel's own limit, this leaves the folder unwatched.
+                Ok(id) if self.paths.len() >= self.limit && !self.paths.contains_key(&id) => Err(Errno::NOSPC),
                 Ok(id) => {
                     self.paths.insert(id, path.to_owned());
-                    if self.paths.len() > self.limit { Err(Errno::NOSPC) } else { Ok(Some(id)) }
+                    Ok(Some(id))
                 }
             }
         }
