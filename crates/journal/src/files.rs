@@ -159,7 +159,10 @@ fn record(transaction: &Transaction<'_>, op: &OpId, plans: &[Plan], states: &[Ch
         let state = *state;
         plan.changes().into_iter().map(move |change| (change, state))
     };
-    let rows: Vec<_> = plans.iter().zip(states).flat_map(with_state).collect();
+    // Each plan in a new folder names that folder, but only the first makes it.
+    let mut paths = HashSet::new();
+    let rows: Vec<_> =
+        plans.iter().zip(states).flat_map(with_state).filter(|(change, _)| paths.insert(change.path.clone())).collect();
     changes::insert(transaction, op, rows.iter().map(|(change, state)| (change, *state)))?;
     let changed = rows.iter().any(|(change, state)| *state != ChangeState::NotApplied && change.before != change.after);
     transaction.run("UPDATE operations SET changed = ?, copies = 'backup' WHERE id = ?", params![changed, op]).map(drop)

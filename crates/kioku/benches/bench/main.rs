@@ -17,8 +17,13 @@ use crate::report::Report;
 
 type Topic = (&'static str, fn(&mut Report));
 
-const TOPICS: &[Topic] =
-    &[("lisp", lisp::run), ("reports", reports::run), ("sandbox", sandbox::run), ("search", search::run), ("undo", undo::run)];
+const TOPICS: &[Topic] = &[
+    ("lisp", lisp::run),
+    ("reports", reports::run),
+    ("sandbox", sandbox::run),
+    ("search", search::run),
+    ("undo", undo::run),
+];
 
 fn main() -> ExitCode {
     kioku_sandbox::run_helper_if_asked();

@@ -44,6 +44,16 @@ fn each_undo_goes_one_turn_further_back_without_git() {
 }
 
 #[test]
+fn a_file_comes_back_in_place_of_the_folder_that_a_batch_made() {
+    let home = Turns::new();
+    home.write("a", "old");
+    let batch = evaluates(r#"(propose-write "a/one" "1") (propose-write "a/two" "2")"#);
+    home.turn([calls("remove", json!({"path": "a"})), batch]);
+    home.kioku(["undo"]).success();
+    assert_eq!(home.read("a"), "old");
+}
+
+#[test]
 fn one_operation_is_undone_alone_and_the_rest_of_its_turn_later() {
     let home = Turns::new();
     let ops = home.turn([writes("a", "a"), shell("touch b"), shell("true")]);
