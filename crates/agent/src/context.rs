@@ -5,7 +5,7 @@
 
 use kioku_llm::{Item, Transcript};
 use kioku_protocol::{MessageId, ParticipantId, Result};
-use kioku_store::{Json, Sql, Transaction, params};
+use kioku_store::{Connection, Json, Sql, Transaction, params};
 
 use crate::aftermath::{Aftermath, INTERRUPTED};
 use crate::briefing::Told;
@@ -50,6 +50,10 @@ impl Context {
         transaction.run(sql, params![self.agent, Json(&item), message])?;
         self.transcript.push(item);
         Ok(())
+    }
+
+    pub fn has_messages(&self, db: &Connection) -> Result<bool> {
+        db.value("SELECT EXISTS (SELECT 1 FROM context WHERE agent = ? AND message IS NOT NULL)", [&self.agent])
     }
 
     /// Appends `item`, after which the model knows all of `told`.

@@ -4,6 +4,7 @@ mod aftermath;
 mod answer;
 mod briefing;
 mod calls;
+mod child;
 mod context;
 mod envelope;
 mod models;

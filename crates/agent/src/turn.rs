@@ -14,7 +14,7 @@ use kioku_protocol::turn::{TurnEnd, TurnOptions, TurnStatus, Usage};
 use kioku_protocol::{Code, Error, MessageId, ParticipantId, Result, TurnId};
 use kioku_world::delivery::{self, Asker, Audience, Delivery};
 use kioku_world::message::{self, Draft};
-use kioku_world::{Change, timeline};
+use kioku_world::{Change, authority, delegation, timeline};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -22,7 +22,7 @@ use crate::briefing::Briefing;
 use crate::calls::{self, Pending};
 use crate::context::Context;
 use crate::prompt::Prompt;
-use crate::{Chosen, Models, answer, envelope, model_error};
+use crate::{Chosen, Models, answer, child, envelope, model_error};
 
 /// Assumed where the configuration gives no `context_window`.
 const USUAL_CONTEXT_WINDOW: u64 = 128_000;
@@ -53,6 +53,7 @@ pub struct Turn<'a> {
     /// The folders that the last step's calls worked in.
     visited: Vec<PathBuf>,
     askers: Vec<Asker>,
+    is_child: bool,
     corrections: u32,
     end: TurnEnd,
 }
@@ -67,12 +68,11 @@ impl<'a> Turn<'a> {
         serving: Serving,
         cancel: CancellationToken,
     ) -> Result<Self> {
-        let (seat, options) = services.store.read(|db| {
-            let options = origin.cause.map(|cause| message::options(db, cause)).transpose()?.flatten();
-            Ok((Seat::of(db, &agent)?, options))
+        let (options, is_child, seat) = services.store.read(|db| {
+            let (seat, is_child) = (Seat::of(db, &agent)?, delegation::of(db, &agent)?.is_some());
+            Ok((child::options(db, &seat.channel, is_child, origin.cause)?, is_child, seat))
         })?;
-        let options = options.filter(|(channel, _)| *channel == seat.channel.id).map(|(_, options)| options);
-        let (options, settings) = (options.unwrap_or_default(), &seat.participant.settings);
+        let settings = &seat.participant.settings;
         let config = services.config(&seat.channel.workspace)?;
         let mut chosen =
             models.choose(&config, &origin.env, options.model.as_deref().or(settings.model.as_deref())).await?;
@@ -93,6 +93,7 @@ impl<'a> Turn<'a> {
             prompt: None,
             visited: Vec::new(),
             askers: Vec::new(),
+            is_child,
             corrections: 0,
             end: TurnEnd {
                 status: TurnStatus::Completed,
@@ -118,8 +119,12 @@ impl<'a> Turn<'a> {
     async fn steps(&mut self) -> Result<()> {
         let _warm_up = self.open()?;
         loop {
-            let mut call = self.look_around()?;
+            let (mut call, causes) = (self.look_around()?, self.serving.lock().len());
             self.take_news(&call)?;
+            if self.serving.lock().len() != causes {
+                call = self.look_around()?;
+            }
+            self.check_budget()?;
             let reply = self.ask_model(&call).await?;
             let stop = reply.stop;
             let pending = self.keep_reply(&call, reply)?;
@@ -147,8 +152,15 @@ impl<'a> Turn<'a> {
 
     /// The agent may have been moved since the last step.
     fn look_around(&self) -> Result<Call> {
-        let seat = self.services.store.read(|db| Seat::of(db, &self.agent))?;
+        let causes = self.serving.lock().clone();
+        let (mut seat, ceilings) = self
+            .services
+            .store
+            .read(|db| Ok((Seat::of(db, &self.agent)?, authority::ceilings(db, &self.agent, &causes)?)))?;
+        ceilings.iter().for_each(|ceiling| ceiling.limit(&mut seat.participant.settings));
         let mut call = Call::new(self.services, seat, &self.origin, &self.config, self.options.mode, &self.cancel);
+        call.actor.attended &= ceilings.iter().all(|ceiling| ceiling.attended);
+        call.model = self.options.model.clone().or(call.model);
         call.actor.turn = Some(self.id.clone());
         Ok(call)
     }
@@ -179,10 +191,16 @@ impl<'a> Turn<'a> {
                 let attached = message::attachments(change, message.id)?.into_iter().filter_map(|file| file.image);
                 images.extend(attached.map(|image| Image { media_type: image.media_type, base64: image.base64 }));
             }
+            if let (true, Some(asker), Some(cause)) = (self.is_child && wakes, &asker, cause) {
+                child::note_request(change, &self.agent, asker, cause)?;
+            }
             self.askers.extend(asker.filter(|asker| !self.askers.contains(asker)));
             if let Some(cause) = cause.filter(|_| wakes) {
                 self.serve(cause);
             }
+        }
+        if self.is_child && !self.context.has_messages(change)? {
+            texts.insert(0, envelope::notice(child::BRIEFING));
         }
         if let Some(schema) = self.options.output_schema.as_ref().filter(|_| self.end.steps == 0) {
             texts
@@ -202,8 +220,8 @@ impl<'a> Turn<'a> {
     }
 
     async fn ask_model(&mut self, call: &Call) -> Result<Reply> {
-        let prompt = self.prompt.take().filter(|prompt| prompt.route == call.route);
-        let prompt = self.prompt.insert(prompt.unwrap_or_else(|| Prompt::for_route(call.route)));
+        let prompt = self.prompt.take().filter(|prompt| prompt.suits(call));
+        let prompt = self.prompt.insert(prompt.unwrap_or_else(|| Prompt::new(call)));
         let request = Request {
             system: &prompt.system,
             tools: &prompt.tools,
@@ -239,6 +257,7 @@ impl<'a> Turn<'a> {
         self.end.steps += 1;
         self.end.text = call.actor.redactor.without_keys(&reply.text).into_owned();
         let is_final = reply.calls.is_empty() && reply.stop != Stop::Interrupted;
+        let is_whole = is_final && reply.stop == Stop::Finished;
         let (tool_calls, source) = (reply.calls.clone(), &call.actor.source);
         let reply = without_keys(reply, &call.actor.redactor);
         self.services.world.change(|change| {
@@ -257,11 +276,23 @@ impl<'a> Turn<'a> {
                     slot,
                 });
             }
+            let owed = if self.is_child { child::owed(change, &self.agent)? } else { None };
+            owed.as_ref().map(|owed| delegation::spend(change, owed, usage.total())).transpose()?;
             if !self.end.text.trim().is_empty() {
-                let askers = if is_final { std::mem::take(&mut self.askers) } else { Vec::new() };
-                let draft = Draft::new(&call.seat.channel, &call.seat.participant, &self.end.text);
+                let mut askers = if is_final { std::mem::take(&mut self.askers) } else { Vec::new() };
+                let mut cause = self.origin.cause;
+                if let Some(owed) = owed {
+                    // The parent is answered by the report, and by nothing before it.
+                    askers.retain(|asker| asker.participant != owed.parent);
+                    if is_whole && owed.is_due(change)? {
+                        askers.push(owed.close(change)?);
+                        cause = owed.cause;
+                    }
+                }
+                let (draft, authority) =
+                    (Draft::new(&call.seat.channel, &call.seat.participant, &self.end.text), call.authority());
                 let audience = if is_final { Audience::Reply(&askers) } else { Audience::Aside };
-                message::post(change, draft.caused_by(self.origin.cause), audience)?;
+                message::post(change, Draft { authority: Some(&authority), ..draft.caused_by(cause) }, audience)?;
             }
             timeline::record(change, source, EventKind::StepEnd { usage })?;
             Ok(pending)
@@ -279,10 +310,15 @@ impl<'a> Turn<'a> {
                     .hint("Ask it to go on, or raise the provider's `max_output_tokens`."));
             }
         }
-        if self.services.store.read(|db| delivery::next_wake(db, &self.agent, true))?.is_some() {
+        let (wake, awaited) = self
+            .services
+            .store
+            .read(|db| Ok((delivery::next_wake(db, &self.agent, true)?, delegation::owed_to(db, &self.agent)?)))?;
+        if wake.is_some() {
             return Ok(false);
         }
-        let Some(schema) = &self.options.output_schema else { return Ok(true) };
+        // While children are at work, the last word is still to come.
+        let Some(schema) = self.options.output_schema.as_ref().filter(|_| awaited.is_empty()) else { return Ok(true) };
         match answer::conforming(&self.end.text, schema) {
             Ok(json) => self.end.text = json.into(),
             Err(fault) if self.corrections == MAX_CORRECTIONS => {
@@ -301,6 +337,16 @@ impl<'a> Turn<'a> {
     fn remark(&mut self, call: &Call, text: &str) -> Result<()> {
         let item = Item::user(envelope::notice(&call.actor.redactor.without_keys(text)));
         self.services.store.write(|transaction| self.context.append(transaction, item, None))
+    }
+
+    fn check_budget(&self) -> Result<()> {
+        if !self.is_child {
+            return Ok(());
+        }
+        self.services.store.read(|db| {
+            let cause = child::owed(db, &self.agent)?.and_then(|owed| owed.cause);
+            kioku_ops::check_token_budget(db, &self.config, cause)
+        })
     }
 
     fn check_limits(&self) -> Result<()> {

@@ -7,7 +7,7 @@ use kioku_protocol::turn::Mode;
 use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::sections::{Approval, Effort, Journal, Lisp, Memory, Provider, Rules, Sandbox, Server};
+use crate::sections::{Agents, Approval, Effort, Journal, Lisp, Memory, Provider, Rules, Sandbox, Server};
 use crate::source::Source;
 use crate::trust::{self, Repository};
 use crate::{Home, invalid};
@@ -27,6 +27,7 @@ pub struct Config {
     pub sandbox: Sandbox,
     pub journal: Journal,
     pub lisp: Lisp,
+    pub agents: Agents,
     pub memory: Memory,
     pub server: Server,
     /// What the user should be told about this load.

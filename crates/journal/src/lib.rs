@@ -36,7 +36,7 @@ use kioku_sandbox::Supervisor;
 use kioku_store::Store;
 use kioku_workspace::Blobs;
 pub use limits::Limits;
-pub use operation::{Open, Outcome, Receipt, fields};
+pub use operation::{Open, Outcome, Receipt, fields, record_within};
 use parking_lot::Mutex;
 pub use questions::{Questions, Refusal};
 pub use recovery::take_untold;

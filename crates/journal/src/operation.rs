@@ -117,36 +117,12 @@ impl Journal {
         actor: &Actor,
         kind: &str,
         summary: &str,
-        mut intent: Value,
+        intent: Value,
         also: impl FnOnce(&Transaction<'_>, &OpId) -> Result<()>,
     ) -> Result<Open> {
-        actor.redactor.remove_secrets(&mut intent);
-        let mut intent = fields(intent);
-        intent.extend(fields(json!({ "generation": actor.generation })));
         let id = OpId::random();
         self.store.write(|transaction| {
-            transaction.run(
-                "INSERT INTO operations (id, parent, kind, state, summary, participant, handle, channel, channel_name,
-                                         workspace, directory, turn, call, repeat_key, intent, started_at)
-                 VALUES (?, ?, ?, 'RUNNING', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    id,
-                    actor.parent,
-                    kind,
-                    one_line(&actor.redactor.without_secrets(summary), MAX_SUMMARY_CHARS),
-                    actor.participant,
-                    actor.handle(),
-                    actor.source.channel_id,
-                    actor.source.channel,
-                    PathColumn(&actor.workspace),
-                    PathColumn(&actor.directory),
-                    actor.turn,
-                    actor.call,
-                    actor.repeat_key,
-                    Json(&intent),
-                    now()
-                ],
-            )?;
+            store_intent(transaction, &id, actor, kind, summary, intent)?;
             also(transaction, &id)
         })?;
         Ok(Open {
@@ -157,6 +133,56 @@ impl Journal {
             finished: false,
         })
     }
+}
+
+/// Records an operation whose whole effect is `transaction`, so that no crash can leave it in doubt.
+pub fn record_within(
+    transaction: &Transaction<'_>,
+    actor: &Actor,
+    kind: &str,
+    summary: &str,
+    intent: Value,
+    details: Value,
+) -> Result<Receipt> {
+    let receipt = Receipt { op: OpId::random(), state: OpState::Succeeded, details: fields(details) };
+    store_intent(transaction, &receipt.op, actor, kind, summary, intent)?;
+    close(transaction, &receipt.op, receipt.state, &receipt.details).and(Ok(receipt))
+}
+
+fn store_intent(
+    transaction: &Transaction<'_>,
+    id: &OpId,
+    actor: &Actor,
+    kind: &str,
+    summary: &str,
+    mut intent: Value,
+) -> Result<()> {
+    actor.redactor.remove_secrets(&mut intent);
+    let mut intent = fields(intent);
+    intent.extend(fields(json!({ "generation": actor.generation })));
+    transaction.run(
+        "INSERT INTO operations (id, parent, kind, state, summary, participant, handle, channel, channel_name,
+                                 workspace, directory, turn, call, repeat_key, intent, started_at)
+         VALUES (?, ?, ?, 'RUNNING', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            id,
+            actor.parent,
+            kind,
+            one_line(&actor.redactor.without_secrets(summary), MAX_SUMMARY_CHARS),
+            actor.participant,
+            actor.handle(),
+            actor.source.channel_id,
+            actor.source.channel,
+            PathColumn(&actor.workspace),
+            PathColumn(&actor.directory),
+            actor.turn,
+            actor.call,
+            actor.repeat_key,
+            Json(&intent),
+            now()
+        ],
+    )?;
+    Ok(())
 }
 
 impl Open {

@@ -39,4 +39,5 @@ pub const SOURCES: &[Source] = &[
     source!("api/json.lisp"),
     source!("api/csv.lisp"),
     source!("api/process.lisp"),
+    source!("api/channels.lisp"),
 ];

@@ -8,10 +8,11 @@ use kioku_config::{Approval, Config, Route};
 use kioku_journal::{Actor, IntoError, Journal, Rules, blocking};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::Mode;
-use kioku_protocol::{Env, ParticipantId, Result};
+use kioku_protocol::{Code, Env, Error, ParticipantId, Result};
 use kioku_sandbox::{Patterns, Places, Policy};
 use kioku_store::Connection;
 use kioku_workspace::Files;
+use kioku_world::authority::Authority;
 use kioku_world::{Channel, Participant, channel, participant};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -50,6 +51,8 @@ pub struct Call {
     pub origin: Arc<Origin>,
     pub config: Arc<Config>,
     pub mode: Mode,
+    /// The model chosen for the turn or the agent, in place of the configuration's.
+    pub model: Option<String>,
     pub route: Route,
     pub via: Via,
     /// The folders that it has worked in, whose instructions the agent may not have yet.
@@ -93,6 +96,7 @@ impl Call {
             services: services.clone(),
             route: channel.route.as_deref().and_then(|route| route.parse().ok()).unwrap_or(config.lisp.route),
             via: if actor.is_human { Via::Client } else { Via::Tool },
+            model: settings.model.clone(),
             seat: Arc::new(seat),
             actor,
             origin: origin.clone(),
@@ -104,6 +108,28 @@ impl Call {
 
     pub fn gate(&self) -> &Journal {
         &self.services.journal
+    }
+
+    pub fn authority(&self) -> Authority {
+        Authority {
+            mode: self.mode,
+            read_only: self.actor.policy.is_read_only(),
+            confirm_edits: self.actor.rules.confirm_edits,
+            attended: self.actor.attended,
+            operations: self.seat.participant.settings.operations.clone(),
+        }
+    }
+
+    pub fn may_use(&self, tool: &str) -> bool {
+        self.seat.participant.settings.operations.as_ref().is_none_or(|allowed| allowed.iter().any(|name| name == tool))
+    }
+
+    pub(crate) fn require_tool(&self, tool: &str) -> Result<()> {
+        if self.may_use(tool) {
+            return Ok(());
+        }
+        Err(Error::new(Code::Denied, format!("`{tool}` is not among the tools that @{} may use", self.actor.handle()))
+            .hint("Do what you can without it, and say what is left."))
     }
 
     /// Starts in the background what the first command would wait for: its sandbox and the first snapshot.

@@ -1,6 +1,7 @@
 //! The table of operations that models, Lisp and people call. Each is declared once, in its family's module.
 
 mod call;
+mod channels;
 mod diagnostics;
 mod files;
 mod lisp;
@@ -13,6 +14,7 @@ mod services;
 pub mod table;
 
 pub use call::{Call, Seat, Via, worker_key};
+pub use channels::{ChildSpec, check_token_budget, start_child};
 pub use lisp::{announce_lisp_build, check_lisp};
 pub use operation::{Kind, Offered, Operation};
 pub use origin::{Origin, Origins};

@@ -13,6 +13,8 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
     const KIND: Kind;
     const OFFERED: Offered = Offered::Always;
+    /// The tool whose place on an allow-list allows this operation.
+    const PART_OF: &str = Self::NAME;
 
     /// The future is always run to its end: it is stopped through `call.actor.cancel`, never by being dropped.
     fn run(self, call: &Call) -> impl Future<Output = Result<Output>> + Send;

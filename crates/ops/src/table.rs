@@ -15,6 +15,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::files::operations());
     table.extend(crate::process::operations());
     table.extend(crate::lisp::operations());
+    table.extend(crate::channels::operations());
     table
 });
 
@@ -23,6 +24,7 @@ pub struct Declared {
     pub name: &'static str,
     pub kind: Kind,
     pub offered: Offered,
+    pub part_of: &'static str,
     describe: fn() -> (String, Value),
     description: OnceLock<(String, Value)>,
     run: fn(Value, &Call) -> BoxFuture<'_, Result<Output>>,
@@ -33,6 +35,7 @@ pub(crate) fn declare<O: Operation>() -> Declared {
         name: O::NAME,
         kind: O::KIND,
         offered: O::OFFERED,
+        part_of: O::PART_OF,
         describe: schema::describe::<O>,
         description: OnceLock::new(),
         run: |arguments, call| Box::pin(async move { parse::<O>(arguments)?.run(call).await }),
@@ -81,14 +84,17 @@ fn callable(name: &str, call: &Call) -> Result<&'static Declared> {
         Via::Lisp | Via::Client => true,
     };
     match find(name) {
-        Some(declared) if may_call(declared) => Ok(declared),
+        Some(declared) if may_call(declared) => call.require_tool(declared.part_of).and(Ok(declared)),
         Some(Declared { offered: Offered::WithShell, .. }) => {
             Err(Error::new(Code::Denied, format!("`{name}` is not a tool here: commands go through Lisp"))
                 .hint(format!("Call (kioku.tools:{name} …) with `lisp_eval`.")))
         }
         _ => {
-            let names: Vec<_> =
-                all().iter().filter(|declared| may_call(declared)).map(|declared| declared.name).collect();
+            let names: Vec<_> = all()
+                .iter()
+                .filter(|declared| may_call(declared) && call.may_use(declared.part_of))
+                .map(|declared| declared.name)
+                .collect();
             Err(Error::new(Code::UnknownTool, format!("there is no tool `{}`", one_line(name, 80)))
                 .hint(format!("The tools are: {}.", names.join(", "))))
         }
@@ -105,7 +111,7 @@ fn parse<O: Operation>(arguments: Value) -> Result<O> {
 
 /// A call's arguments in one line for a person.
 pub fn summary(arguments: &Value) -> String {
-    let telling = ["command", "code", "pattern", "path", "glob", "task", "text", "symbol", "op"];
+    let telling = ["command", "code", "pattern", "path", "glob", "task", "text", "symbol", "op", "query"];
     let first_string = || arguments.as_object()?.values().find_map(Value::as_str);
     one_line(telling.iter().find_map(|field| arguments[field].as_str()).or_else(first_string).unwrap_or_default(), 160)
 }

@@ -1,5 +1,7 @@
 //! Running agents. An idle one is only rows in the store; a woken one is a task until its turn ends.
 
+mod children;
+
 use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -11,7 +13,7 @@ use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::TurnEnd;
 use kioku_protocol::world::AgentStatus;
 use kioku_protocol::{MessageId, ParticipantId, Result};
-use kioku_world::{Wakes, delivery, message, timeline};
+use kioku_world::{Wakes, delegation, delivery, message, timeline};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -49,6 +51,9 @@ impl Agents {
 
     /// Starts the work that a restart or a missing key left waiting for a client.
     pub fn resume_waiting(&self) {
+        if let Err(error) = self.report_stranded(&self.state.lock()) {
+            tracing::error!("could not report on children: {error}");
+        }
         match self.services.store.read(|db| delivery::wakeful(db, None)) {
             Ok(waiting) => waiting.into_iter().for_each(|agent| self.services.world.wake(agent)),
             Err(error) => tracing::error!("could not look for waiting work: {error}"),
@@ -74,10 +79,12 @@ impl Agents {
             working.cancel.cancel();
         }
         self.services.world.change(|change| {
+            self.report_interrupted(&state, change, |owed| owed.cause == Some(cause), |_| false)?;
             delivery::wakeful(change, Some(cause))?
                 .iter()
                 .try_for_each(|agent| delivery::quieten(change, agent, Some(cause)))
-        })
+        })?;
+        self.report_stranded(&state)
     }
 
     /// Stops these agents' work, begun or not. Returns those that were working, once they have stopped.
@@ -88,10 +95,12 @@ impl Agents {
             let working =
                 agents.iter().filter_map(|agent| Some((agent.clone(), state.working.get(agent)?.cancel.clone())));
             let stopped: Vec<_> = working.inspect(|(_, cancel)| cancel.cancel()).map(|(agent, _)| agent).collect();
-            let quiet = self
-                .services
-                .world
-                .change(|change| agents.iter().try_for_each(|agent| delivery::quieten(change, agent, None)));
+            let quiet = self.services.world.change(|change| {
+                let is_stopped = |agent: &_| agents.contains(agent);
+                self.report_interrupted(&state, change, |owed| is_stopped(&owed.child), |parent| !is_stopped(parent))?;
+                agents.iter().try_for_each(|agent| delivery::quieten(change, agent, None))
+            });
+            self.services.activity.send_replace(());
             (stopped, quiet)
         };
         let is_stopping =
@@ -124,7 +133,14 @@ impl Agents {
     fn is_idle(&self, cause: MessageId, stopping: bool) -> Result<bool> {
         // Held throughout, so that no turn hands work on and ends between the two looks.
         let state = self.state.lock();
-        let waiting = self.services.store.read(|db| delivery::wakeful(db, Some(cause)))?;
+        // In one read, since a report turns the one into the other.
+        let (waiting, awaits_report) = self
+            .services
+            .store
+            .read(|db| Ok((delivery::wakeful(db, Some(cause))?, children::awaits_report(db, &state, cause)?)))?;
+        if awaits_report && !stopping {
+            return Ok(false);
+        }
         Ok((stopping || waiting.iter().all(|agent| state.parked.get(agent).is_some_and(|newest| cause <= *newest)))
             && !state.working.values().any(|working| working.serving.lock().contains(&cause)))
     }
@@ -143,11 +159,16 @@ impl Agents {
         state.working.insert(agent.clone(), Working { cancel: cancel.clone(), serving: serving.clone() });
         let agents = self.clone();
         services.tasks.spawn(async move {
+            let delegated = agents.services.store.read(|db| delegation::of(db, &agent)).ok().flatten();
             let turn = agents.take_turn(&agent, &origin, is_borrowed, &serving, cancel);
             let may_go_on = AssertUnwindSafe(turn).catch_unwind().await.unwrap_or_else(|_| {
                 agents.conclude(&agent, &origin, &serving, TurnEnd::stopped_by(crate::panicked()));
                 false
             });
+            if let Some(delegated) = delegated {
+                let causes = serving.lock().clone();
+                children::free_if_done(&agents.services, &agent, delegated.is_open, &causes).await;
+            }
             drop(origin);
             agents.retire(agent, may_go_on);
         });
@@ -186,7 +207,8 @@ impl Agents {
                 change,
                 &channel.source(&participant.handle, origin.cause),
                 EventKind::TurnEnd(end.clone()),
-            )
+            )?;
+            children::report_end(change, agent, &end, self.services.shutdown.is_cancelled())
         });
         let causes = serving.lock().clone();
         for origin in causes.into_iter().filter_map(|cause| self.services.origins.get(Some(cause))) {
@@ -206,7 +228,8 @@ impl Agents {
         }
         let serving: HashSet<_> = state.working.values().flat_map(|working| working.serving.lock().clone()).collect();
         let forgotten = services.store.read(|db| {
-            let awaited = delivery::waking_causes(db)?;
+            let mut awaited = delivery::waking_causes(db)?;
+            awaited.extend(delegation::all_open(db)?.into_iter().filter_map(|owed| owed.cause));
             services.origins.forget_unused(|cause| serving.contains(&cause) || awaited.contains(&cause));
             Ok(())
         });

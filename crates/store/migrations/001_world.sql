@@ -92,3 +92,22 @@ CREATE TABLE context (
     pending TEXT                            -- the call whose result will replace this stand-in
 );
 CREATE INDEX context_by_agent ON context (agent);
+
+-- A child that `delegate` made, and the report that it owes.
+CREATE TABLE delegations (
+    child TEXT PRIMARY KEY REFERENCES participants,
+    parent TEXT NOT NULL REFERENCES participants,
+    channel TEXT NOT NULL REFERENCES channels,  -- where the parent waits
+    cause INTEGER,
+    open INTEGER NOT NULL DEFAULT 1             -- cleared by the transaction that delivers the report
+) WITHOUT ROWID;
+CREATE INDEX open_delegations ON delegations (parent) WHERE open;
+
+-- An agent's part in the work that follows from one message of the human's.
+CREATE TABLE enlistments (
+    cause INTEGER NOT NULL,
+    agent TEXT NOT NULL REFERENCES participants,
+    ceiling TEXT,                               -- JSON: the authority of the agent that first woke it, if one did
+    tokens INTEGER NOT NULL DEFAULT 0,          -- what it has spent as a child
+    PRIMARY KEY (cause, agent)
+) WITHOUT ROWID;

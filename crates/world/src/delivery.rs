@@ -7,7 +7,7 @@ use kioku_protocol::{ChannelId, MessageId, ParticipantId, Result, mention};
 use kioku_store::{Connection, Sql, params};
 
 use crate::message::{self, Draft};
-use crate::{Change, Participant, channel, participant};
+use crate::{Change, Participant, authority, channel, participant};
 
 /// How often agents may wake agents because of one message of the human's.
 pub const MAX_WAKES: i64 = 16;
@@ -110,6 +110,7 @@ pub(crate) fn distribute(
             params![id, message, cause, wakes, mentioned, matches!(audience, Audience::AfterTurn)],
         )?;
         if wakes {
+            cause.map(|cause| authority::enlist(change, &id, cause, draft.authority)).transpose()?;
             change.wakes.borrow_mut().push(id);
         }
     }

@@ -2,11 +2,14 @@
 //!
 //! Functions that only read take a connection. Those that write take a [`Change`], which is one transaction.
 
+pub mod authority;
 pub mod channel;
+pub mod delegation;
 pub mod delivery;
 pub mod message;
 pub mod name;
 pub mod participant;
+pub mod search;
 pub mod timeline;
 
 use std::cell::RefCell;
@@ -90,6 +93,11 @@ impl World {
 }
 
 impl Change<'_> {
+    /// The agents that this change wakes, so far.
+    pub fn woken(&self) -> Vec<ParticipantId> {
+        self.wakes.borrow().clone()
+    }
+
     /// Tells clients to list channels and participants again.
     fn announce(&self, channel: &Channel) {
         self.events.borrow_mut().push(Event::new(channel.source(name::HOST, None), EventKind::WorldChanged));

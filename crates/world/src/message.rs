@@ -7,6 +7,7 @@ use kioku_protocol::world::{Attachment, MAX_MESSAGE_BYTES, Message, Sender};
 use kioku_protocol::{ChannelId, Code, Error, MessageId, Result, now};
 use kioku_store::{Connection, Json, Mapped, Row, Sql, params};
 
+use crate::authority::Authority;
 use crate::delivery::{self, Audience};
 use crate::{Change, Channel, Participant, name, timeline};
 
@@ -23,6 +24,8 @@ pub struct Draft<'a> {
     pub options: Option<&'a TurnOptions>,
     /// A draft with the key of an earlier one is that message, and is not stored again.
     pub client_key: Option<&'a str>,
+    /// An agent's, as it sends this. It is the ceiling of those that the message draws into its work.
+    pub authority: Option<&'a Authority>,
 }
 
 impl<'a> Draft<'a> {
@@ -31,7 +34,16 @@ impl<'a> Draft<'a> {
     }
 
     pub fn notice(channel: &'a Channel, text: &'a str) -> Self {
-        Self { channel, sender: None, text, cause: None, attachments: &[], options: None, client_key: None }
+        Self {
+            channel,
+            sender: None,
+            text,
+            cause: None,
+            attachments: &[],
+            options: None,
+            client_key: None,
+            authority: None,
+        }
     }
 
     pub fn caused_by(self, cause: Option<MessageId>) -> Self {
@@ -91,9 +103,13 @@ pub(crate) fn insert(change: &Change<'_>, draft: &Draft<'_>, relay_of: Option<Me
     Ok(message)
 }
 
-/// A message of the human's is its own cause.
+/// A message of the human's is its own cause, and so is one that the human sends from an agent's worker.
 pub(crate) fn cause_of(draft: &Draft<'_>, message: &Message) -> Option<MessageId> {
-    if message.sender == Sender::Human { Some(message.id) } else { draft.cause }
+    if message.sender == Sender::Human || (draft.cause.is_none() && draft.authority.is_some()) {
+        Some(message.id)
+    } else {
+        draft.cause
+    }
 }
 
 fn select(condition: &str) -> String {

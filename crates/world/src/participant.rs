@@ -39,6 +39,10 @@ pub struct Settings {
     /// The most authority that it may ever have: its parent's, when it was made.
     pub mode_limit: Option<Mode>,
     pub read_only: bool,
+    /// The only tools that it may use, directly or from Lisp.
+    pub operations: Option<Vec<String>>,
+    /// Added to its system prompt.
+    pub instructions: Option<String>,
     /// Whether a person is asked before each of its file changes.
     pub confirm_edits: Option<bool>,
 }

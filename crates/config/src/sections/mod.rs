@@ -1,5 +1,6 @@
 //! The keys, one file for each family. `deny_unknown_fields` on a struct gives its errors a line and a spelling.
 
+mod agents;
 mod authority;
 mod journal;
 mod lisp;
@@ -8,6 +9,7 @@ mod providers;
 mod server;
 mod values;
 
+pub use agents::Agents;
 pub use authority::{Approval, Backend, Rules, Sandbox};
 pub use journal::Journal;
 pub use lisp::{Lisp, Route};

@@ -2,7 +2,10 @@
 
 mod approval;
 mod approval_rules;
+mod cast;
+mod channel_tools;
 mod crash;
+mod delegate;
 #[cfg(debug_assertions)]
 mod faults;
 mod files;

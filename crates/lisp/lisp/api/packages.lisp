@@ -35,4 +35,4 @@
 
 (defpackage #:kioku.api
   (:use #:common-lisp #:kioku.runtime #:kioku.process #:kioku.files #:kioku.scratch #:kioku.data)
-  (:documentation "Implements KIOKU.PROCESS, KIOKU.FILES, KIOKU.SCRATCH and KIOKU.DATA. Not part of the API."))
+  (:documentation "Implements the API packages that the kernel does not. Not part of the API."))

@@ -27,6 +27,7 @@ pub struct MatchRegex {
 
 impl Operation for MatchRegex {
     const NAME: &str = "match_regex";
+    const PART_OF: &str = "lisp_eval";
     const KIND: Kind = Kind::Read;
     const OFFERED: Offered = Offered::Never;
 

@@ -23,6 +23,7 @@ pub struct ReadText {
 
 impl Operation for ReadText {
     const NAME: &str = "read_text";
+    const PART_OF: &str = "read";
     const KIND: Kind = Kind::Read;
     const OFFERED: Offered = Offered::Never;
 
@@ -45,6 +46,7 @@ pub struct FileInfo {
 
 impl Operation for FileInfo {
     const NAME: &str = "file_info";
+    const PART_OF: &str = "read";
     const KIND: Kind = Kind::Read;
     const OFFERED: Offered = Offered::Never;
 
@@ -78,6 +80,7 @@ pub struct FindFiles {
 
 impl Operation for FindFiles {
     const NAME: &str = "find_files";
+    const PART_OF: &str = "search";
     const KIND: Kind = Kind::Read;
     const OFFERED: Offered = Offered::Never;
 

@@ -158,6 +158,7 @@ async fn apply(call: &Call, proposals: Vec<Proposal>) -> Result<Vec<String>> {
     if proposals.is_empty() {
         return Ok(Vec::new());
     }
+    proposals.iter().try_for_each(|it| call.require_tool(if it.content.is_some() { "write" } else { "remove" }))?;
     let plans: Vec<_> = call
         .with_files(move |files| {
             let plan = |Proposal { path, content }| match content {

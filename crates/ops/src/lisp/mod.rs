@@ -76,7 +76,7 @@ fn refuse_from_lisp(call: &Call, what: &str) -> Result<()> {
 }
 
 /// Models often send an empty string for an argument that they mean to leave out.
-fn given(argument: &Option<String>) -> Option<&str> {
+pub(crate) fn given(argument: &Option<String>) -> Option<&str> {
     argument.as_deref().filter(|text| !text.trim().is_empty())
 }
 

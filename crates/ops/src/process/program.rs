@@ -49,6 +49,7 @@ enum Location {
 
 impl Operation for RunCommand {
     const NAME: &str = "run_command";
+    const PART_OF: &str = "exec";
     const KIND: Kind = Kind::Effect;
     const OFFERED: Offered = Offered::Never;
 
@@ -169,6 +170,7 @@ pub struct CollectJob {
 
 impl Operation for CollectJob {
     const NAME: &str = "collect_job";
+    const PART_OF: &str = "result";
     const KIND: Kind = Kind::Effect;
     const OFFERED: Offered = Offered::Never;
 
