@@ -116,7 +116,7 @@ fn parse(tool_call: &ToolCall) -> Result<Value> {
 }
 
 /// A JSON result stays JSON, so that a client can pick out its fields.
-fn preview(result: &str) -> String {
+pub fn preview(result: &str) -> String {
     let shorten = |text: &str| ends(text, PREVIEW_BYTES, |_, _| "not shown here".into());
     match result.len() > PREVIEW_BYTES && result.starts_with('{') {
         true if let Ok(Value::Object(mut fields)) = serde_json::from_str(result) => {

@@ -17,6 +17,10 @@ pub fn message(message: &Message, own_channel: bool) -> String {
     }
 }
 
+pub fn from_human(text: &str) -> String {
+    format!("<message from=\"human\">\n{}\n</message>", inert(text))
+}
+
 pub fn notice(text: &str) -> String {
     format!("<notice>\n{}\n</notice>", inert(text))
 }

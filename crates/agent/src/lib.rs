@@ -1,5 +1,6 @@
 //! The turn loop and its context.
 
+mod adopted;
 mod aftermath;
 mod answer;
 mod briefing;
@@ -9,10 +10,14 @@ mod context;
 mod envelope;
 mod models;
 mod prompt;
+mod repair;
 mod route;
 mod turn;
 
+pub use adopted::{Adopted, Mark, shortened};
 pub use answer::check_schema;
+pub use calls::preview;
 pub use models::{Chosen, Models, model_error};
+pub use repair::Damage;
 pub use route::choose_route;
 pub use turn::{Serving, Turn};

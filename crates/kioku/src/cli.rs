@@ -81,6 +81,7 @@ subcommands! {
         #[command(subcommand)]
         Approvals(approvals::Approvals),
         Trust(trust::Trust),
+        Import(import::Import),
         Doctor(doctor::Doctor),
         #[command(subcommand)]
         Server(server::Server),

@@ -25,6 +25,10 @@ impl Context {
         Self { console, global, env: std::env::vars_os().filter_map(readable).collect() }
     }
 
+    pub fn env(&self) -> &Env {
+        &self.env
+    }
+
     pub fn home(&self) -> Result<Home> {
         Home::locate(&self.env)
     }

@@ -19,6 +19,12 @@ macro_rules! random_id {
                 Self((0..LENGTH).map(|_| char::from(ALPHABET[fastrand::usize(..ALPHABET.len())])).collect())
             }
 
+            /// The same ID for the same digest.
+            pub fn from_digest(digest: [u8; 32]) -> Self {
+                let letter = |byte: &u8| char::from(ALPHABET[usize::from(*byte) % ALPHABET.len()]);
+                Self(digest[..LENGTH].iter().map(letter).collect())
+            }
+
             pub fn as_str(&self) -> &str {
                 &self.0
             }

@@ -5,6 +5,7 @@ pub mod channel;
 mod error;
 pub mod event;
 mod id;
+pub mod import;
 pub mod journal;
 pub mod lisp;
 pub mod mention;

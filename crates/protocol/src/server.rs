@@ -16,6 +16,7 @@ methods! {
     "server.stop": Stop => ();
     "status": GetStatus => Status;
     "doctor": Doctor => Vec<Finding>;
+    "repair": Repair => Vec<Finding>;
 }
 
 /// The first request of a connection.
@@ -96,6 +97,10 @@ pub struct Job {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Doctor {}
+
+/// Mends the stored histories after a backup, and checks them again.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Repair {}
 
 /// The result of trying one part of the installation.
 #[derive(Debug, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod agents;
 mod connection;
 mod feed;
+mod importer;
 mod lifecycle;
 mod methods;
 mod session;
@@ -25,6 +26,8 @@ struct Server {
     clients: AtomicUsize,
     /// For each workspace, what `kioku cancel` fires to stop the human's own calls there.
     cancels: Mutex<HashMap<PathBuf, (CancellationToken, tokio_util::task::TaskTracker)>>,
+    /// Held while a file is imported.
+    importing: Arc<tokio::sync::Mutex<()>>,
     build: Build,
 }
 

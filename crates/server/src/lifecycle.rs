@@ -66,6 +66,7 @@ async fn serve(home: Home) -> Result<()> {
         services,
         agents,
         clients: 0.into(),
+        importing: Arc::default(),
         cancels: Default::default(),
         build: kioku_client::this_build(),
     });

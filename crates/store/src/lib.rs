@@ -91,6 +91,19 @@ impl Store {
         })
     }
 
+    /// For a long query: it sees one moment of the store, on a connection of its own, and holds up no write.
+    pub fn inspect<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let connection = Connection::open(self.path())?;
+        connection.execute_batch("BEGIN")?;
+        connection.value::<i64>("SELECT count(*) FROM sqlite_schema", [])?;
+        query(&connection)
+    }
+
+    /// Copies the store into the backups folder, under a name that starts with `label`.
+    pub fn back_up(&self, label: &str) -> Result<PathBuf> {
+        self.inspect(|db| migrate::back_up(db, &self.path().with_file_name("backups"), label))
+    }
+
     /// Runs SQLite's integrity check on a connection of its own, since it reads every page.
     pub fn check(&self) -> Result<()> {
         let verdict: String =

@@ -2,14 +2,17 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kioku_protocol::{Code, Error, Result};
 use rusqlite::Connection;
 
 /// Once released, a migration never changes: add another.
-pub const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001_world.sql"), include_str!("../migrations/002_journal.sql")];
+pub const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_world.sql"),
+    include_str!("../migrations/002_journal.sql"),
+    include_str!("../migrations/003_imports.sql"),
+];
 
 fn version(connection: &Connection) -> Result<usize> {
     Ok(connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))? as usize)
@@ -36,7 +39,7 @@ pub fn run(connection: &mut Connection, backups: &Path, migrations: &[&str]) -> 
         return apply(connection, &migrations.concat(), migrations.len());
     }
     for (done, migration) in migrations.iter().enumerate().skip(found) {
-        back_up(connection, backups, done)?;
+        back_up(connection, backups, &format!("format-{done}"))?;
         apply(connection, migration, done + 1)?;
     }
     Ok(())
@@ -49,15 +52,16 @@ fn apply(connection: &mut Connection, sql: &str, new_version: usize) -> Result<(
     Ok(transaction.commit()?)
 }
 
-fn back_up(connection: &Connection, backups: &Path, version: usize) -> Result<()> {
+pub fn back_up(connection: &Connection, backups: &Path, label: &str) -> Result<PathBuf> {
     let failed = |cause| Error::io(format!("back up the store to {}", backups.display()), cause);
     DirBuilder::new().recursive(true).mode(0o700).create(backups).map_err(failed)?;
     let partial = backups.join("partial.db");
     fs::remove_file(&partial).ok();
     crate::create_private(&partial)?;
     connection.backup(rusqlite::MAIN_DB, &partial, None::<fn(_)>)?;
-    fs::rename(&partial, backups.join(format!("format-{version}-{}.db", kioku_protocol::now()))).map_err(failed)?;
-    File::open(backups).and_then(|folder| folder.sync_all()).map_err(failed)
+    let copy = backups.join(format!("{label}-{}.db", kioku_protocol::now()));
+    fs::rename(&partial, &copy).map_err(failed)?;
+    File::open(backups).and_then(|folder| folder.sync_all()).map_err(failed).and(Ok(copy))
 }
 
 #[cfg(test)]

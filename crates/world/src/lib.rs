@@ -6,6 +6,7 @@ pub mod authority;
 pub mod channel;
 pub mod delegation;
 pub mod delivery;
+pub mod imported;
 pub mod message;
 pub mod name;
 pub mod participant;

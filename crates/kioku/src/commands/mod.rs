@@ -6,6 +6,7 @@ pub mod channel;
 pub mod doctor;
 pub mod exec;
 pub mod gc;
+pub mod import;
 pub mod journal;
 pub mod lisp;
 pub mod questions;

@@ -95,7 +95,7 @@ fn doctor_tries_each_part_and_says_what_to_mend() {
     let report = home.kioku(["doctor", "--json"]).success().json();
     let names: Vec<_> =
         report["checks"].as_array().unwrap().iter().map(|check| check["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["store", "configuration", "sandbox", "lisp", "model"]);
+    assert_eq!(names, ["store", "histories", "configuration", "sandbox", "lisp", "model"]);
 
     home.configure("[lisp]\nsbcl = '/nonexistent/sbcl'");
     let text = home.kioku(["doctor"]).status(1).stdout;

@@ -57,3 +57,8 @@ pub fn assert_contains(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(text.contains(part), "expected {part:?} in:\n{text}");
 }
+
+/// The first column of a query on the store.
+pub fn stored_texts(home: &TestHome, sql: &str) -> Vec<String> {
+    store(home).prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}

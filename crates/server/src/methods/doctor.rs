@@ -21,7 +21,7 @@ pub(super) fn routes() -> Vec<Route> {
 
 impl Handle for Doctor {
     async fn handle(self, asked: &Asked) -> Result<Vec<Finding>> {
-        let mut findings = vec![finding("store", store(asked).await)];
+        let mut findings = vec![finding("store", store(asked).await), finding("histories", histories(asked).await)];
         match asked.human_call() {
             Err(error) => findings.push(finding("configuration", Err(error))),
             Ok(call) => findings.extend([
@@ -35,7 +35,7 @@ impl Handle for Doctor {
     }
 }
 
-fn finding(name: &str, result: Result<String>) -> Finding {
+pub(super) fn finding(name: &str, result: Result<String>) -> Finding {
     match result {
         Ok(detail) => Finding { name: name.into(), ok: true, detail, hint: None },
         Err(Error { message, hint, .. }) => Finding { name: name.into(), ok: false, detail: message, hint },
@@ -45,6 +45,11 @@ fn finding(name: &str, result: Result<String>) -> Finding {
 async fn store(asked: &Asked) -> Result<String> {
     let store = asked.services().store.clone();
     blocking(move || store.check().map(|()| store.path().display().to_string())).await?
+}
+
+async fn histories(asked: &Asked) -> Result<String> {
+    let store = asked.services().store.clone();
+    blocking(move || super::repair::check(&store)).await?
 }
 
 fn configuration(call: &Call) -> String {
