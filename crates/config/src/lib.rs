@@ -24,7 +24,7 @@ pub use home::Home;
 pub use kioku_protocol::Env;
 pub use model::{Candidate, ResolvedModel};
 pub use sections::*;
-pub use trust::{trust, untrust};
+pub use trust::{carry_trust, trust, untrust};
 
 /// A variable that is set to nothing counts as unset.
 fn variable<'a>(env: &'a Env, name: &str) -> Option<&'a str> {

@@ -33,6 +33,16 @@ pub fn trust(home: &Home, workspace: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// Trusts the file of the workspace `to`, if it is the same as the trusted one of `from`.
+pub fn carry_trust(home: &Home, from: &Path, to: &Path) -> Result<()> {
+    match (inspect(home, from), Source::read(&to.join(FILE))) {
+        (Repository::Trusted(trusted), Ok(Some(copy))) if copy.text == trusted.text => {
+            file::write_private(&record(home, to), digest(&copy).as_bytes())
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Returns whether there was any trust to take back.
 pub fn untrust(home: &Home, workspace: &Path) -> Result<bool> {
     let record = record(home, workspace);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use kioku_protocol::journal::Operation;
-use kioku_protocol::{Code, Error, OpId, ParticipantId, Result};
+use kioku_protocol::{ChannelId, Code, Error, OpId, ParticipantId, Result};
 use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, expand_id, params};
 use serde_json::{Map, Value};
 
@@ -11,6 +11,9 @@ use crate::{Receipt, changes};
 
 /// How many files of one operation the log names.
 const MAX_LOGGED_CHANGES: u32 = 1000;
+
+/// The repeated test lets SQLite use its small index.
+const RUNNING: &str = "state IN ('RUNNING', 'UNKNOWN') AND state = 'RUNNING'";
 
 /// Operations with their changes. `condition` follows `WHERE`.
 pub fn select(db: &Connection, condition: &str, values: impl kioku_store::Params) -> Result<Vec<Operation>> {
@@ -68,6 +71,15 @@ pub fn log(db: &Connection, workspace: &Path, limit: u32) -> Result<Vec<Operatio
 pub fn unresolved(db: &Connection, workspace: &Path, limit: u32) -> Result<Vec<Operation>> {
     let condition = "state IN ('RUNNING', 'UNKNOWN') AND workspace = ? AND state = 'UNKNOWN' ORDER BY seq LIMIT ?";
     select(db, condition, params![PathColumn(workspace), limit])
+}
+
+/// The operations that are running in a channel, or in `workspace` for any channel.
+pub fn running_in(db: &Connection, channel: &ChannelId, workspace: Option<&Path>) -> Result<Vec<Operation>> {
+    select(db, &format!("{RUNNING} AND (channel = ? OR +workspace = ?)"), params![channel, workspace.map(PathColumn)])
+}
+
+pub fn running_for(db: &Connection, owner: &ParticipantId) -> Result<Vec<Operation>> {
+    select(db, &format!("{RUNNING} AND participant = ?"), [owner])
 }
 
 /// The operations of one tool call, oldest first.

@@ -11,6 +11,10 @@ pub fn note(transaction: &Transaction<'_>, reader: &ParticipantId, path: &Path, 
     transaction.run(sql, params![reader, PathColumn(path), digest.to_string()]).map(drop)
 }
 
+pub fn forget(transaction: &Transaction<'_>, reader: &ParticipantId) -> Result<()> {
+    transaction.run("DELETE FROM seen_files WHERE participant = ?", [reader]).map(drop)
+}
+
 /// Whether the file that `plan` replaces has changed since `reader` saw it.
 pub fn is_stale(db: &Connection, reader: &ParticipantId, plan: &Plan) -> Result<bool> {
     let Some(before) = plan.before.filter(|state| state.kind == Kind::File) else { return Ok(false) };

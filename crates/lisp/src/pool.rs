@@ -131,6 +131,14 @@ impl Pool {
         .await
     }
 
+    /// For an owner that is gone: ends the process, and keeps nothing.
+    pub async fn delete(&self, key: &str) -> Result<()> {
+        self.clear(key, "was deleted with its owner", |_| Ok(())).await?;
+        self.0.slots.lock().remove(key);
+        let dir = self.dir(key);
+        blocking(move || remove_tree(&dir)).await
+    }
+
     /// Lets a worker that crashed too often start again, and says whether it had. Retries unconfirmed ends too.
     pub async fn recover(&self, key: &str) -> bool {
         self.0.seats.confirm_ends().await;
@@ -197,9 +205,12 @@ impl Pool {
         })
     }
 
+    fn dir(&self, key: &str) -> PathBuf {
+        self.0.state_dir.join(&blake3::hash(key.as_bytes()).to_hex()[..16])
+    }
+
     fn slot(&self, key: &str) -> Arc<Slot> {
-        let dir = || self.0.state_dir.join(&blake3::hash(key.as_bytes()).to_hex()[..16]);
-        self.0.slots.lock().entry(key.to_owned()).or_insert_with(|| Arc::new(Slot::new(key, dir()))).clone()
+        self.0.slots.lock().entry(key.to_owned()).or_insert_with(|| Arc::new(Slot::new(key, self.dir(key)))).clone()
     }
 
     fn slot_for(&self, owner: &Owner, settings: &Settings) -> Arc<Slot> {

@@ -12,6 +12,7 @@ mod process;
 mod schema;
 mod services;
 pub mod table;
+pub mod worktree;
 
 pub use call::{Call, Seat, Via, worker_key};
 pub use channels::{ChildSpec, check_token_budget, start_child};

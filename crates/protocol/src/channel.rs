@@ -27,6 +27,7 @@ pub struct Channel {
     pub name: String,
     pub cwd: PathBuf,
     pub workspace: PathBuf,
+    pub worktree: Option<Worktree>,
     /// The parent's name.
     pub parent: Option<String>,
     pub residents: Vec<String>,
@@ -37,6 +38,15 @@ pub struct Channel {
     pub one_shot: bool,
     pub archived: bool,
     pub active_at: Millis,
+}
+
+/// A git worktree that kioku made for a channel, and that goes with it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Worktree {
+    pub path: PathBuf,
+    pub branch: String,
+    /// The top of the repository's own checkout.
+    pub repository: PathBuf,
 }
 
 /// Each channel after its parent, with its depth. One whose parent is not listed counts as a root.
@@ -64,6 +74,8 @@ pub struct NewChannel {
     pub parent: Option<String>,
     /// Make an agent there too, named after it.
     pub with_agent: bool,
+    /// Give it a git worktree and a branch of its own.
+    pub worktree: bool,
 }
 
 /// Oldest first.

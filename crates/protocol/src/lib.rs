@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod channel;
+pub mod deletion;
 mod error;
 pub mod event;
 mod id;

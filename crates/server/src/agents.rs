@@ -72,6 +72,12 @@ impl Agents {
         }
     }
 
+    /// Runs `act` with the agents that are working. None starts or stops meanwhile.
+    pub fn holding_still<T>(&self, act: impl FnOnce(&[ParticipantId]) -> T) -> T {
+        let state = self.state.lock();
+        act(&Vec::from_iter(state.working.keys().cloned()))
+    }
+
     /// Stops all the work that follows from `cause`, begun or not.
     pub fn interrupt_cause(&self, cause: MessageId) -> Result<()> {
         let state = self.state.lock();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use kioku_protocol::channel::Channel as Listed;
+use kioku_protocol::channel::{Channel as Listed, Worktree};
 use kioku_protocol::event::Source;
 use kioku_protocol::{ChannelId, Code, Error, MessageId, Millis, Result, now};
 use kioku_store::{Connection, Json, Mapped, PathColumn, Row, Sql, expand_id, params};
@@ -16,6 +16,8 @@ pub struct Channel {
     pub parent: Option<ChannelId>,
     pub directory: PathBuf,
     pub workspace: PathBuf,
+    /// Where the workspace was made for this channel. Others that work there have none.
+    pub worktree: Option<Worktree>,
     /// The Lisp route chosen here, in place of the configuration's.
     pub route: Option<String>,
     /// Made by a `kioku exec` that named no channel.
@@ -33,11 +35,19 @@ impl Channel {
             parent: None,
             directory: directory.into(),
             workspace: workspace.into(),
+            worktree: None,
             route: None,
             one_shot: false,
             archived: false,
             active_at: now(),
         }
+    }
+
+    /// The same channel in the same subfolder of a worktree of its workspace.
+    pub fn in_worktree(self, worktree: Worktree) -> Self {
+        let below = self.directory.strip_prefix(&self.workspace).into_iter().flatten();
+        let directory = worktree.path.iter().chain(below).collect();
+        Self { directory, workspace: worktree.path.clone(), worktree: Some(worktree), ..self }
     }
 
     pub fn source(&self, agent: &str, cause: Option<MessageId>) -> Source {
@@ -55,13 +65,14 @@ impl Channel {
             archived: row.get(6)?,
             active_at: row.get(7)?,
             route: row.get(8)?,
+            worktree: row.get::<_, Option<Json<_>>>(9)?.map(|json| json.0),
         })
     }
 }
 
 fn select(condition: &str) -> String {
     format!(
-        "SELECT id, name, parent, directory, workspace, one_shot, archived, active_at, route FROM channels
+        "SELECT id, name, parent, directory, workspace, one_shot, archived, active_at, route, worktree FROM channels
          WHERE NOT deleted AND {condition}"
     )
 }
@@ -69,8 +80,8 @@ fn select(condition: &str) -> String {
 pub fn create(change: &Change<'_>, channel: Channel) -> Result<Channel> {
     check_unused(change, &channel.name)?;
     change.run(
-        "INSERT INTO channels (id, name, parent, directory, workspace, route, one_shot, active_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO channels (id, name, parent, directory, workspace, route, one_shot, active_at, worktree)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             channel.id,
             channel.name,
@@ -79,7 +90,8 @@ pub fn create(change: &Change<'_>, channel: Channel) -> Result<Channel> {
             PathColumn(&channel.workspace),
             channel.route,
             channel.one_shot,
-            channel.active_at
+            channel.active_at,
+            channel.worktree.as_ref().map(Json)
         ],
     )?;
     change.announce(&channel);
@@ -140,7 +152,7 @@ fn listed(db: &Connection, condition: &str, values: impl kioku_store::Params) ->
                 (SELECT json_group_array(handle ORDER BY rowid) FROM participants WHERE channel = c.id AND NOT deleted),
                 (SELECT json_group_array(handle ORDER BY p.rowid) FROM subscriptions s
                  JOIN participants p ON p.id = s.participant WHERE s.channel = c.id AND NOT p.deleted),
-                c.unread, c.mentions, c.one_shot, c.archived, c.active_at
+                c.unread, c.mentions, c.one_shot, c.archived, c.active_at, c.worktree
          FROM channels c LEFT JOIN channels parent ON parent.id = c.parent
          WHERE NOT c.deleted AND {condition} ORDER BY c.rowid"
     );
@@ -158,6 +170,7 @@ fn listed(db: &Connection, condition: &str, values: impl kioku_store::Params) ->
             one_shot: row.get(9)?,
             archived: row.get(10)?,
             active_at: row.get(11)?,
+            worktree: row.get::<_, Option<Json<_>>>(12)?.map(|json| json.0),
         })
     })
 }
@@ -192,6 +205,19 @@ pub fn resolve(db: &Connection, reference: &str) -> Result<Channel> {
     }
     let id = expand_id(db, "channels", "NOT deleted", "channel", bare)?.ok_or_else(|| missing(bare))?;
     get(db, &id.into())
+}
+
+/// What [`resolve`] finds, or a deleted channel by its whole ID, since its messages stay readable.
+pub fn resolve_for_reading(db: &Connection, reference: &str) -> Result<ChannelId> {
+    let deleted = db.first("SELECT id FROM channels WHERE id = ? AND deleted", [bare(reference)], |row| row.get(0))?;
+    deleted.map_or_else(|| Ok(resolve(db, reference)?.id), Ok)
+}
+
+/// The channels that cannot stay without this one: its children, and those that work in its worktree.
+pub(crate) fn dependants(db: &Connection, channel: &Channel) -> Result<Vec<Channel>> {
+    let sql = select("(parent = ?1 OR workspace = ?2 OR instr(workspace, ?2 || '/') = 1) ORDER BY rowid");
+    let worktree = channel.worktree.as_ref().map(|worktree| PathColumn(&worktree.path));
+    db.all(&sql, params![channel.id, worktree], Channel::from_row)
 }
 
 /// The channel that a name to post in means, if there is one yet. Only a whole ID counts here, since a new name

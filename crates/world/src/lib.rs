@@ -5,6 +5,7 @@
 pub mod authority;
 pub mod channel;
 pub mod delegation;
+pub mod deletion;
 pub mod delivery;
 pub mod imported;
 pub mod message;

@@ -16,6 +16,7 @@ subcommands! {
         Subscribe(Subscribe),
         Unsubscribe(Unsubscribe),
         Interrupt(Interrupt),
+        Delete(super::delete::DeleteAgent),
     }
 }
 

@@ -19,6 +19,7 @@ subcommands! {
         Read(Read),
         Rename(Rename),
         Archive(Archive),
+        Delete(super::delete::DeleteChannel),
     }
 }
 
@@ -28,12 +29,18 @@ pub struct New {
     name: String,
     #[arg(long, value_name = "CHANNEL")]
     parent: Option<String>,
+    /// Give it a git worktree and a branch of its own, starting from the last commit
+    #[arg(long)]
+    worktree: bool,
 }
 
 impl Run for New {
     fn run(self, context: &mut Context) -> Result<u8> {
-        let request = NewChannel { name: Some(self.name), parent: self.parent, ..NewChannel::default() };
-        context.ask(&request, |made| format!("Made #{} in {}.", made.name, made.cwd.display()))
+        let Self { name, parent, worktree } = self;
+        context.ask(&NewChannel { name: Some(name), parent, worktree, ..NewChannel::default() }, |made| {
+            let branch = made.worktree.as_ref().map(|worktree| format!(" on the branch {}", worktree.branch));
+            format!("Made #{}{} in {}.", made.name, branch.unwrap_or_default(), made.cwd.display())
+        })
     }
 }
 
@@ -59,6 +66,7 @@ fn row(depth: usize, channel: &channel::Channel) -> [String; 4] {
     let notes = [
         (channel.unread > 0).then(|| format!("{} unread", channel.unread)),
         (channel.mentions > 0).then(|| format!("{} for you", channel.mentions)),
+        channel.worktree.as_ref().map(|worktree| format!("on {}", worktree.branch)),
         channel.archived.then(|| "archived".into()),
     ];
     [

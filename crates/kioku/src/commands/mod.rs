@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod approvals;
 pub mod channel;
+pub mod delete;
 pub mod doctor;
 pub mod exec;
 pub mod gc;

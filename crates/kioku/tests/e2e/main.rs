@@ -6,6 +6,7 @@ mod cast;
 mod channel_tools;
 mod crash;
 mod delegate;
+mod deletion;
 #[cfg(debug_assertions)]
 mod faults;
 mod files;
@@ -32,3 +33,4 @@ mod turn;
 mod turns;
 mod undo;
 mod undo_model;
+mod worktrees;

@@ -9,6 +9,7 @@ mod report;
 mod result;
 
 pub use jobs::Jobs;
+pub(crate) use program::quote;
 
 use crate::table::{Declared, declare};
 

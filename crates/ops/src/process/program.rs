@@ -139,7 +139,7 @@ fn export(name: &str, value: &str) -> String {
     format!("export {}={}; ", quote(name), quote(value))
 }
 
-fn quote(word: &str) -> Cow<'_, str> {
+pub(crate) fn quote(word: &str) -> Cow<'_, str> {
     match !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:,+@%".contains(c)) {
         true => word.into(),
         false => format!("'{}'", word.replace('\'', r"'\''")).into(),

@@ -1,12 +1,14 @@
 //! Making, listing and reading channels.
 
+use kioku_ops::worktree;
 use kioku_protocol::channel::{
     ArchiveChannel, Channel as Listed, GetTimeline, History, ListChannels, MarkRead, NewChannel, RenameChannel,
     Timeline,
 };
 use kioku_protocol::world::{AgentStatus, MAX_MESSAGE_BYTES, Message};
 use kioku_protocol::{Code, Error, Result};
-use kioku_world::{Channel, channel, message, participant, timeline};
+use kioku_store::Connection;
+use kioku_world::{Change, Channel, channel, message, participant, timeline};
 
 use super::{Handle, Route, route};
 use crate::session::Asked;
@@ -27,24 +29,38 @@ pub(super) fn routes() -> Vec<Route> {
 
 impl Handle for NewChannel {
     async fn handle(self, asked: &Asked) -> Result<Listed> {
-        let made = asked.commit(|change| {
-            let name = match &self.name {
-                Some(name) => channel::bare(name).into(),
-                None => channel::free_name(change, &asked.directory.file_name().unwrap_or_default().to_string_lossy())?,
-            };
-            let parent = self.parent.as_ref().map(|parent| channel::resolve(change, parent)).transpose()?;
-            let made = Channel {
-                parent: parent.map(|parent| parent.id),
-                ..Channel::new(name, &asked.directory, &asked.workspace)
-            };
+        let services = asked.services();
+        let store = |change: &Change<'_>, made| {
             let made = channel::create(change, made)?;
             if self.with_agent {
                 participant::ensure_agent(change, &made)?;
             }
             channel::describe(change, &made.id)
-        });
-        made.await
+        };
+        if !self.worktree {
+            return asked.commit(|change| store(change, draft(change, &self, asked)?)).await;
+        }
+        let mut call = asked.human_call()?;
+        call.actor.auto_approve = true;
+        let tree = worktree::create(&call, &services.store.read(|db| draft(db, &self, asked))?.name).await?;
+        let made =
+            services.world.change(|change| store(change, draft(change, &self, asked)?.in_worktree(tree.clone())));
+        if made.is_err() {
+            worktree::discard(&call, &tree).await;
+        }
+        services.store.sync().await.and(made)
     }
+}
+
+/// The channel that a request asks for, if it could be stored now.
+fn draft(db: &Connection, request: &NewChannel, asked: &Asked) -> Result<Channel> {
+    let name = match &request.name {
+        Some(name) => channel::bare(name).into(),
+        None => channel::free_name(db, &asked.directory.file_name().unwrap_or_default().to_string_lossy())?,
+    };
+    channel::check_unused(db, &name)?;
+    let parent = request.parent.as_ref().map(|parent| channel::resolve(db, parent)).transpose()?;
+    Ok(Channel { parent: parent.map(|parent| parent.id), ..Channel::new(name, &asked.directory, &asked.workspace) })
 }
 
 impl Handle for ListChannels {
@@ -89,8 +105,8 @@ impl Handle for History {
 
     async fn handle(self, asked: &Asked) -> Result<Vec<Message>> {
         asked.services().store.read(|db| {
-            let found = channel::resolve(db, &self.channel)?;
-            message::history(db, &found.id, self.after, self.limit, MAX_MESSAGE_BYTES)
+            let id = channel::resolve_for_reading(db, &self.channel)?;
+            message::history(db, &id, self.after, self.limit, MAX_MESSAGE_BYTES)
         })
     }
 }

@@ -3,6 +3,7 @@
 mod agent;
 mod approvals;
 mod channel;
+mod delete;
 mod doctor;
 mod import;
 mod journal;
@@ -28,6 +29,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(agent::routes());
     routes.extend(channel::routes());
     routes.extend(approvals::routes());
+    routes.extend(delete::routes());
     routes.extend(doctor::routes());
     routes.extend(import::routes());
     routes.extend(journal::routes());
