@@ -7,8 +7,13 @@ use kioku_world::delegation::{self, Delegation};
 use kioku_world::delivery::Asker;
 use kioku_world::{Change, Channel, message};
 
-pub const BRIEFING: &str =
-    "This work was delegated to you. Your final reply is your report, and is all that your parent sees of it.";
+pub fn briefing(home: &Channel) -> String {
+    let mut text = String::from("This work was delegated to you. Your final reply is your report to your parent.");
+    if let Some(tree) = &home.worktree {
+        text += &format!(" It cannot see your worktree, so commit your changes to your branch, {}.", tree.branch);
+    }
+    text
+}
 
 /// The options that came with `cause`. They are for its channel's agents, but the mode is for their children too.
 pub fn options(db: &Connection, channel: &Channel, is_child: bool, cause: Option<MessageId>) -> Result<TurnOptions> {

@@ -200,7 +200,7 @@ impl<'a> Turn<'a> {
             }
         }
         if self.is_child && !self.context.has_messages(change)? {
-            texts.insert(0, envelope::notice(child::BRIEFING));
+            texts.insert(0, envelope::notice(&child::briefing(&call.seat.channel)));
         }
         if let Some(schema) = self.options.output_schema.as_ref().filter(|_| self.end.steps == 0) {
             texts

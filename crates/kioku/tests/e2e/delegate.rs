@@ -4,7 +4,7 @@ use kioku_test_support::*;
 
 use crate::cast::{Cast, evaluates, sends};
 use crate::support::{assert_contains, shell};
-use crate::turns::writes;
+use crate::turns::{sh, writes};
 
 const GO: [&str; 4] = ["exec", "--channel", "boss", "go"];
 
@@ -298,4 +298,24 @@ fn an_output_schema_binds_only_the_parents_last_words() {
     cast.wait_until_idle("boss");
     gate.open();
     assert_eq!(run.wait().success().stdout, "[1]\n");
+}
+
+#[test]
+fn a_child_in_a_worktree_hands_back_a_branch() {
+    let cast = Cast::new("");
+    let apart = || calls("delegate", json!({ "task": "Add a file.", "handle": "kid", "worktree": true }));
+    cast.script("boss", [apart()]);
+    go_with(&cast, &[]);
+    assert_contains(&cast.results("boss")[0], "is not in a git repository");
+
+    cast.write("first", "x");
+    sh(&cast, "git init -q; git config user.name Test; git config user.email test@example.com");
+    sh(&cast, "git add .; git commit -qm first");
+    cast.script("boss", [apart()]);
+    cast.script("kid", [shell("cp first second && git add second && git commit -qm second")]);
+    assert_eq!(go_with(&cast, &[]).stdout, "Heard 1.\n");
+    assert_eq!(cast.results("boss")[1]["branch"], "kioku/kid");
+    assert_contains(cast.told("kid"), "commit your changes to your branch, kioku/kid");
+    assert!(!cast.exists("second"));
+    assert_eq!(sh(&cast, "git show kioku/kid:second"), "x");
 }

@@ -2,6 +2,7 @@
 
 use kioku_config::Config;
 use kioku_journal::{Receipt, record_within};
+use kioku_protocol::channel::Worktree;
 use kioku_protocol::text::one_line;
 use kioku_protocol::{Code, Error, MessageId, Result};
 use kioku_store::Connection;
@@ -14,7 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::lisp::given;
-use crate::{Call, Kind, Operation, Output, table};
+use crate::{Call, Kind, Operation, Output, table, worktree};
 
 /// Starts a child agent that knows only `task`. Its report wakes you: end your turn to wait.
 #[derive(Deserialize, JsonSchema)]
@@ -69,11 +70,21 @@ pub struct ChildSpec {
     pub worktree: bool,
 }
 
-/// Starts a child of the caller's. The receipt has its `agent` ID, `handle`, `channel` and `directory`.
+/// Starts a child of the caller's. The receipt has its `agent` ID, `handle`, `channel` and any `branch`.
 pub async fn start_child(call: &Call, spec: ChildSpec) -> Result<Receipt> {
     check(call, &spec)?;
     call.gate().admit(&call.actor)?;
-    let receipt = call.services.world.change(|change| create(change, call, &spec))?;
+    let mut tree = None;
+    if spec.worktree {
+        // A checkout is too costly to make for a child that will be refused.
+        let name = call.services.store.read(|db| check_limits(db, call).and_then(|()| free_name(db, &spec)))?;
+        tree = Some(worktree::create(call, &name).await?);
+    }
+    let created = call.services.world.change(|change| create(change, call, &spec, tree.as_ref()));
+    if let (Err(_), Some(tree)) = (&created, &tree) {
+        worktree::discard(call, tree).await;
+    }
+    let receipt = created?;
     call.services.store.sync().await?;
     Ok(receipt)
 }
@@ -92,17 +103,20 @@ fn check(call: &Call, spec: &ChildSpec) -> Result<()> {
     }
 }
 
-fn create(change: &Change<'_>, call: &Call, spec: &ChildSpec) -> Result<Receipt> {
+fn create(change: &Change<'_>, call: &Call, spec: &ChildSpec, tree: Option<&Worktree>) -> Result<Receipt> {
     super::refuse_if_interrupted(call)?;
     check_limits(change, call)?;
     let (parent, here) = (&call.seat.participant, channel::get(change, &call.seat.channel.id)?);
     let handle = free_name(change, spec)?;
-    let home = Channel {
+    let mut home = Channel {
         parent: Some(here.id.clone()),
         route: here.route,
         one_shot: here.one_shot,
         ..Channel::new(&handle, &call.actor.directory, &call.actor.workspace)
     };
+    if let Some(tree) = tree {
+        home = home.in_worktree(tree.clone());
+    }
     let home = channel::create(change, home)?;
     let child = Participant {
         parent: (!parent.is_human()).then(|| parent.id.clone()),
@@ -111,7 +125,8 @@ fn create(change: &Change<'_>, call: &Call, spec: &ChildSpec) -> Result<Receipt>
     };
     let child = participant::create(change, child)?.id;
     let (_, cause) = super::post(change, call, &home, &spec.task, Audience::Only { recipient: &child, wakes: true })?;
-    let details = json!({ "agent": child, "handle": handle, "channel": home.name, "directory": home.directory.to_string_lossy() });
+    let details =
+        json!({ "agent": child, "handle": handle, "channel": home.name, "branch": tree.map(|tree| &tree.branch) });
     Delegation { child, parent: parent.id.clone(), channel: here.id, cause, is_open: true }.open(change)?;
     let summary = format!("to @{handle}: {}", spec.task);
     record_within(change, &call.actor, Delegate::NAME, &summary, super::intent(&spec.task), details)
