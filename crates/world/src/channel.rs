@@ -240,6 +240,6 @@ pub fn latest(db: &Connection, directory: &Path, workspace: &Path) -> Result<Opt
     db.first(&sql, [PathColumn(workspace), PathColumn(directory)], Channel::from_row)
 }
 
-fn missing(reference: &str) -> Error {
+pub(crate) fn missing(reference: &str) -> Error {
     Error::new(Code::NotFound, format!("there is no channel `{reference}`")).hint("`kioku channel list` shows them.")
 }

@@ -209,6 +209,6 @@ pub fn save_settings(change: &Change<'_>, participant: &Participant) -> Result<(
     Ok(())
 }
 
-fn missing(reference: &str) -> Error {
+pub(crate) fn missing(reference: &str) -> Error {
     Error::new(Code::NotFound, format!("there is no agent `{reference}`")).hint("`kioku agent list` shows them.")
 }

@@ -117,6 +117,18 @@ fn child_channels_must_be_named_and_nothing_else_may_be() {
 }
 
 #[test]
+fn a_short_name_is_never_taken_for_the_start_of_an_id() {
+    let home = TestHome::without_model();
+    for (noun, new) in [("channel", "channel new target --json"), ("agent", "agent new target --channel lobby --json")]
+    {
+        let made = home.kioku(new.split(' ')).success().json();
+        let id = made["id"].as_str().unwrap();
+        refused(&home, &format!("{noun} delete {}", &id[..3]), "NOT_FOUND");
+        run(&home, &format!("{noun} delete {}", &id[..4]));
+    }
+}
+
+#[test]
 fn the_human_and_their_residence_stay() {
     let home = TestHome::without_model();
     refused(&home, "agent delete human --recursive", "DENIED");
