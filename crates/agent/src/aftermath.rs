@@ -1,11 +1,12 @@
-//! What a model is told after a crash: all that the journal has, and no more.
+//! What a model is told after a crash (all that the journal has, and no more) or a restore.
 
 use kioku_journal::query;
+use kioku_llm::Item;
 use kioku_ops::Output;
 use kioku_protocol::journal::Operation;
 use kioku_protocol::text::tail;
-use kioku_protocol::{ParticipantId, Result};
-use kioku_store::{Connection, Transaction};
+use kioku_protocol::{Millis, ParticipantId, Result};
+use kioku_store::{Connection, Json, Sql, Transaction};
 use serde_json::{Value, json};
 
 use crate::envelope;
@@ -45,6 +46,20 @@ impl Aftermath {
         let jobs = Output::Json(json!({ "jobs": self.0.len(), "effects": recount(db, &self.0)? })).into_text().0;
         Ok(Some(envelope::notice(&format!("kioku stopped while jobs of yours ran. None was started again. {jobs}"))))
     }
+}
+
+/// Appends to every context that has begun, or that a waiting message will begin. `at` is the checkpoint's time.
+pub fn tell_of_restore(transaction: &Transaction<'_>, at: Millis) -> Result<()> {
+    let time = jiff::Timestamp::from_millisecond(at).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
+    let notice = envelope::notice(&format!(
+        "The user restored a checkpoint of {time}, and this conversation went back to then. Files were not rewound, \
+         and nothing that was done since was undone: read files again before you rely on them. Your jobs, your \
+         children's turns and your Lisp heap have ended. Unfinished work and messages that were waiting may have been \
+         dealt with since, so check before you repeat anything."
+    ));
+    let sql = "INSERT INTO context (agent, item) SELECT id, ? FROM participants
+               WHERE NOT deleted AND id IN (SELECT agent FROM context UNION SELECT recipient FROM deliveries)";
+    transaction.run(sql, [Json(Item::user(notice))]).map(drop)
 }
 
 fn recount(db: &Connection, operations: &[Operation]) -> Result<Value> {

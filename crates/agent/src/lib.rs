@@ -15,6 +15,7 @@ mod route;
 mod turn;
 
 pub use adopted::{Adopted, Mark, shortened};
+pub use aftermath::tell_of_restore;
 pub use answer::check_schema;
 pub use calls::preview;
 pub use models::{Chosen, Models, model_error};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use kioku_config::Config;
 use kioku_journal::Redactor;
 use kioku_llm::{Event, Image, Item, Reply, Request, Stop};
-use kioku_ops::{Call, Origin, Seat, Services};
+use kioku_ops::{Call, Origin, Seat, Services, Work};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::{TurnEnd, TurnOptions, TurnStatus, Usage};
 use kioku_protocol::{Code, Error, MessageId, ParticipantId, Result, TurnId};
@@ -118,7 +118,9 @@ impl<'a> Turn<'a> {
 
     async fn steps(&mut self) -> Result<()> {
         let _warm_up = self.open()?;
+        let services = self.services;
         loop {
+            let _pass = services.admission.enter(Work::Step(self.agent.clone()), &self.cancel).await?;
             let (mut call, causes) = (self.look_around()?, self.serving.lock().len());
             self.take_news(&call)?;
             if self.serving.lock().len() != causes {
@@ -167,7 +169,7 @@ impl<'a> Turn<'a> {
 
     fn take_news(&mut self, call: &Call) -> Result<()> {
         let redactor = &call.actor.redactor;
-        let briefing = self.briefing.news(call, &self.context.told, std::mem::take(&mut self.visited));
+        let briefing = self.briefing.news(call, &self.context.told, std::mem::take(&mut self.visited))?;
         if briefing.is_none() && !self.services.store.read(|db| delivery::any_for(db, &self.agent))? {
             return Ok(());
         }

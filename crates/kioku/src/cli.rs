@@ -67,6 +67,9 @@ subcommands! {
         Channel(channel::Channel),
         #[command(subcommand)]
         Agent(agent::Agent),
+        Agenda(agenda::Agenda),
+        #[command(subcommand)]
+        Checkpoint(checkpoint::Checkpoint),
         Status(status::Status),
         Log(journal::Log),
         Show(journal::Show),

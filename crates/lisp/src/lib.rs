@@ -27,7 +27,7 @@ pub use host::{Host, Tool};
 pub use inputs::{CopiedInput, Input};
 pub use outcome::{Failure, Outcome, Proposal, Restart, Status, Stream};
 pub use pool::{Check, Pool};
-pub use saved::{Definition, remove_tree};
+pub use saved::{AllDefinitions, Definition, remove_tree};
 pub use settings::{Owner, Settings};
 pub use slot::{Hold, WorkerState, WorkerStatus};
 

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::image::Image;
 use crate::message::Query;
-use crate::saved::{create_private_dir, remove_tree};
+use crate::saved::{self, AllDefinitions, create_private_dir, remove_tree};
 use crate::seats::Seats;
 use crate::slot::Slot;
 use crate::worker::{Cause, Launch, Worker};
@@ -171,6 +171,26 @@ impl Pool {
     /// Evaluating `(restore-definitions)` defines them again. Starts nothing.
     pub fn definitions(&self, key: &str) -> Vec<Definition> {
         self.slot(key).saved().lock().definitions.clone()
+    }
+
+    /// Every owner's. It reads files, and no evaluation may be under way.
+    pub fn all_definitions(&self) -> Result<AllDefinitions> {
+        let slots: Vec<_> = self.0.slots.lock().values().cloned().collect();
+        slots.iter().try_for_each(|slot| slot.save())?;
+        saved::read_all(&self.0.state_dir)
+    }
+
+    /// `folder` is a key of [`AllDefinitions`]. The generation stays, so no old reference becomes valid again.
+    pub fn replace_definitions(&self, folder: &str, definitions: Vec<Definition>) -> Result<()> {
+        let dir = self.0.state_dir.join(folder);
+        create_private_dir(&dir)?;
+        let unused = Slot::new(folder, dir);
+        let (slots, file) = (self.0.slots.lock(), unused.saved_file());
+        let slot = slots.values().find(|slot| slot.saved_file() == file).map_or(&unused, |slot| slot);
+        let mut saved = slot.saved().lock();
+        (saved.definitions, saved.changed) = (definitions, true);
+        drop(saved);
+        slot.save()
     }
 
     /// It exists once the worker has started. The worker writes it, so trust nothing in it, links least of all.

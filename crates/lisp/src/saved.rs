@@ -1,5 +1,6 @@
 //! What is kept about a worker across crashes and restarts: its generation and the source of its definitions.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
@@ -22,6 +23,11 @@ pub struct Definition {
     pub package: String,
     pub source: String,
 }
+
+/// By the name of their owner's folder, which is all that is known of an owner that has not run since the start.
+pub type AllDefinitions = BTreeMap<String, Vec<Definition>>;
+
+pub const FILE_NAME: &str = "saved.json";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Saved {
@@ -72,6 +78,25 @@ impl Saved {
         self.changed |= forgot;
         forgot
     }
+}
+
+/// A damaged file counts as empty here. Its owner is told of it by [`Saved::load`].
+pub fn read_all(state_dir: &Path) -> Result<AllDefinitions> {
+    let failed = |cause| Error::io(format_args!("read the Lisp definitions in {}", state_dir.display()), cause);
+    let mut all = AllDefinitions::new();
+    if !state_dir.exists() {
+        return Ok(all);
+    }
+    for folder in fs::read_dir(state_dir).map_err(failed)? {
+        let folder = folder.map_err(failed)?;
+        let file = folder.path().join(FILE_NAME);
+        if file.exists() {
+            let saved: Saved = serde_json::from_slice(&fs::read(file).map_err(failed)?).unwrap_or_default();
+            all.insert(folder.file_name().to_string_lossy().into(), saved.definitions);
+        }
+    }
+    all.retain(|_, definitions| !definitions.is_empty());
+    Ok(all)
 }
 
 /// Replaces the file in one step.

@@ -100,7 +100,7 @@ impl Slot {
     }
 
     pub fn saved_file(&self) -> PathBuf {
-        self.dir.join("saved.json")
+        self.dir.join(crate::saved::FILE_NAME)
     }
 
     pub fn saved(&self) -> &Mutex<Saved> {

@@ -1,7 +1,10 @@
 //! The table of operations that models, Lisp and people call. Each is declared once, in its family's module.
 
+mod admission;
+mod agenda;
 mod call;
 mod channels;
+pub mod definitions;
 mod diagnostics;
 mod files;
 mod lisp;
@@ -14,6 +17,7 @@ mod services;
 pub mod table;
 pub mod worktree;
 
+pub use admission::{Admission, Pass, Work};
 pub use call::{Call, Seat, Via, worker_key};
 pub use channels::{ChildSpec, check_token_budget, start_child};
 pub use lisp::{announce_lisp_build, check_lisp};

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::{Jobs, Origins};
+use crate::{Admission, Jobs, Origins};
 
 pub struct Services {
     pub home: Home,
@@ -25,6 +25,7 @@ pub struct Services {
     pub lisp: kioku_lisp::Pool,
     pub jobs: Jobs,
     pub origins: Origins,
+    pub admission: Admission,
     /// Work that must record its outcome before the server exits.
     pub tasks: TaskTracker,
     /// Ticks when a turn, a job or a connection ends.
@@ -58,10 +59,14 @@ impl Services {
             supervisor,
             jobs: Jobs::default(),
             origins: Origins::default(),
+            admission: Admission::default(),
             tasks: TaskTracker::new(),
             activity: watch::Sender::new(()),
             shutdown: CancellationToken::new(),
         };
+        if let Err(error) = crate::definitions::write_out(&services) {
+            tracing::warn!("the Lisp definitions of the last restore are not written yet: {error}");
+        }
         Ok((Arc::new(services), wakes))
     }
 

@@ -99,8 +99,12 @@ pub enum EventKind {
         text: String,
     },
     TurnEnd(TurnEnd),
-    /// Channels or participants changed; list them again.
+    /// Channels, participants or an agenda changed; list them again.
     WorldChanged,
+    /// The world was replaced by a checkpoint. Every client gets it, and must drop all that it has read before.
+    Restored {
+        checkpoint: String,
+    },
     /// An event of a newer server.
     #[serde(other)]
     Unknown,

@@ -59,6 +59,7 @@ macro_rules! random_id {
 }
 
 random_id!(ChannelId);
+random_id!(CheckpointId);
 random_id!(ParticipantId);
 random_id!(
     /// An operation in the journal.

@@ -1,7 +1,9 @@
 //! IDs, requests, events and error codes; no I/O.
 
+pub mod agenda;
 pub mod agent;
 pub mod channel;
+pub mod checkpoint;
 pub mod deletion;
 mod error;
 pub mod event;
@@ -18,7 +20,7 @@ pub mod wire;
 pub mod world;
 
 pub use error::{Code, Error, Result};
-pub use id::{ChannelId, MessageId, OpId, ParticipantId, QuestionId, TurnId};
+pub use id::{ChannelId, CheckpointId, MessageId, OpId, ParticipantId, QuestionId, TurnId};
 pub use wire::Method;
 
 /// A client's environment variables. The server has none of its own.

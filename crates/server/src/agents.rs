@@ -153,7 +153,8 @@ impl Agents {
 
     fn wake(self: &Arc<Self>, state: &mut State, agent: ParticipantId) {
         let services = &self.services;
-        if state.working.contains_key(&agent) || services.shutdown.is_cancelled() {
+        // A turn that began during a pause could load a context that a restore then replaces.
+        if state.working.contains_key(&agent) || services.shutdown.is_cancelled() || services.admission.is_closed() {
             return;
         }
         state.parked.remove(&agent);

@@ -104,7 +104,8 @@ impl Feed {
             None => {}
         }
         let in_channel = self.channel.as_ref().is_none_or(|channel| *channel == event.source.channel_id);
-        if in_channel || (self.cause.is_some() && self.cause == event.source.cause) {
+        let concerns_all = matches!(event.kind, EventKind::Restored { .. });
+        if in_channel || concerns_all || (self.cause.is_some() && self.cause == event.source.cause) {
             self.ready.push_back(event);
         }
     }

@@ -6,6 +6,7 @@ mod feed;
 mod importer;
 mod lifecycle;
 mod methods;
+mod pause;
 mod session;
 
 use std::collections::HashMap;
@@ -28,6 +29,8 @@ struct Server {
     cancels: Mutex<HashMap<PathBuf, (CancellationToken, tokio_util::task::TaskTracker)>>,
     /// Held while a file is imported.
     importing: Arc<tokio::sync::Mutex<()>>,
+    /// Held while a checkpoint is taken, restored or deleted.
+    checkpoints: tokio::sync::Mutex<()>,
     build: Build,
 }
 

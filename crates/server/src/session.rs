@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kioku_config::Config;
-use kioku_ops::{Call, Origin, Seat, Services};
+use kioku_ops::{Call, Origin, Pass, Seat, Services, Work};
 use kioku_protocol::server::Hello;
 use kioku_protocol::turn::Mode;
 use kioku_protocol::{Env, Result, TurnId};
@@ -82,6 +82,11 @@ impl Session {
 }
 
 impl Asked {
+    /// Waits for a checkpoint that is under way, and holds off the next.
+    pub async fn admit(&self, method: &'static str) -> Result<Pass<'_>> {
+        self.services().admission.enter(Work::Request(method), &self.abort).await
+    }
+
     /// A call by the human, who acts in the client's directory wherever they reside.
     pub fn human_call(&self) -> Result<Call> {
         self.human_call_in(&self.directory, &self.workspace, None)

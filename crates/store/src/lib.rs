@@ -4,7 +4,9 @@
 //! death of the process. [`Store::sync`] makes it survive a power cut too, off the runtime's threads.
 
 mod columns;
+pub mod copy;
 mod migrate;
+mod tables;
 
 use std::fs::{File, OpenOptions};
 use std::os::unix::fs::OpenOptionsExt;
@@ -14,7 +16,7 @@ use std::sync::Arc;
 pub use columns::{Json, Name, PathColumn};
 use kioku_protocol::{Code, Error, Result};
 use parking_lot::Mutex;
-pub use rusqlite::{Connection, Params, Row, Transaction, params};
+pub use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, params};
 use rusqlite::{OptionalExtension, TransactionBehavior};
 
 const FILE_NAME: &str = "kioku.db";

@@ -12,6 +12,8 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001_world.sql"),
     include_str!("../migrations/002_journal.sql"),
     include_str!("../migrations/003_imports.sql"),
+    include_str!("../migrations/004_checkpoints.sql"),
+    include_str!("../migrations/005_agenda.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {
@@ -36,13 +38,18 @@ pub fn run(connection: &mut Connection, backups: &Path, migrations: &[&str]) -> 
     let found = version(connection)?;
     if found == 0 {
         // A new store has nothing to back up.
-        return apply(connection, &migrations.concat(), migrations.len());
+        return in_place(connection, migrations);
     }
     for (done, migration) in migrations.iter().enumerate().skip(found) {
         back_up(connection, backups, &format!("format-{done}"))?;
         apply(connection, migration, done + 1)?;
     }
     Ok(())
+}
+
+/// With no backup, for a store that is new or is itself a copy.
+pub fn in_place(connection: &mut Connection, migrations: &[&str]) -> Result<()> {
+    apply(connection, &migrations[version(connection)?..].concat(), migrations.len())
 }
 
 fn apply(connection: &mut Connection, sql: &str, new_version: usize) -> Result<()> {

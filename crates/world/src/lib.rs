@@ -2,8 +2,10 @@
 //!
 //! Functions that only read take a connection. Those that write take a [`Change`], which is one transaction.
 
+pub mod agenda;
 pub mod authority;
 pub mod channel;
+pub mod checkpoint;
 pub mod delegation;
 pub mod deletion;
 pub mod delivery;

@@ -1,8 +1,10 @@
 //! One module for each command or family of commands.
 
+pub mod agenda;
 pub mod agent;
 pub mod approvals;
 pub mod channel;
+pub mod checkpoint;
 pub mod delete;
 pub mod doctor;
 pub mod exec;

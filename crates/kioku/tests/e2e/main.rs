@@ -1,9 +1,11 @@
 //! The real binary, server, sandbox, SBCL and SQLite. Only the model is scripted.
 
+mod agenda;
 mod approval;
 mod approval_rules;
 mod cast;
 mod channel_tools;
+mod checkpoints;
 mod crash;
 mod delegate;
 mod deletion;

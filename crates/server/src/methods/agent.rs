@@ -80,6 +80,8 @@ impl Handle for Subscribe {
 }
 
 impl Handle for Interrupt {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Vec<String>> {
         let mut agents = Vec::new();
         asked.services().store.read(|db| {

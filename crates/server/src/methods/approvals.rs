@@ -12,6 +12,8 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 impl Handle for ListGrants {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Vec<Grant>> {
         asked.services().store.read(|db| grants::list(db, (!self.everywhere).then_some(&asked.workspace)))
     }

@@ -112,6 +112,8 @@ impl Handle for History {
 }
 
 impl Handle for GetTimeline {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Timeline> {
         asked.services().store.read(|db| {
             let id = channel::resolve(db, &self.channel)?.id;

@@ -20,6 +20,8 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 impl Handle for Doctor {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Vec<Finding>> {
         let mut findings = vec![finding("store", store(asked).await), finding("histories", histories(asked).await)];
         match asked.human_call() {

@@ -20,6 +20,8 @@ impl Handle for Log {
 }
 
 impl Handle for Show {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<OperationDetail> {
         let (services, config) = (asked.services().clone(), asked.config().unwrap_or_default());
         let op = services.store.read(|db| query::resolve(db, &self.op))?;
@@ -29,6 +31,8 @@ impl Handle for Show {
 }
 
 impl Handle for AnswerQuestion {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Question> {
         asked.services().journal.questions.answer(&self.question, self.answer)
     }

@@ -3,6 +3,7 @@
 mod agent;
 mod approvals;
 mod channel;
+mod checkpoint;
 mod delete;
 mod doctor;
 mod import;
@@ -28,6 +29,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     let mut routes = Vec::new();
     routes.extend(agent::routes());
     routes.extend(channel::routes());
+    routes.extend(checkpoint::routes());
     routes.extend(approvals::routes());
     routes.extend(delete::routes());
     routes.extend(doctor::routes());
@@ -48,6 +50,10 @@ trait Handle: Method {
     /// Whether a process that kioku started may ask it. Only what reads, and what any agent could learn, qualifies.
     const OPEN_TO_AGENTS: bool = false;
 
+    /// Whether it runs wholly before or after a checkpoint. Not for what only reads, what helps work to reach a step
+    /// boundary, or what waits for agents.
+    const NEEDS_ADMISSION: bool = !Self::OPEN_TO_AGENTS;
+
     fn handle(self, asked: &Asked) -> impl Future<Output = Result<Self::Response>> + Send;
 }
 
@@ -62,9 +68,11 @@ fn route<M: Handle>() -> Route {
         name: M::NAME,
         open_to_agents: M::OPEN_TO_AGENTS,
         answer: |params, asked| {
-            Box::pin(
-                async move { serde_json::to_value(parse::<M>(params)?.handle(asked).await?).map_err(Error::internal) },
-            )
+            Box::pin(async move {
+                let method = parse::<M>(params)?;
+                let _pass = if M::NEEDS_ADMISSION { Some(asked.admit(M::NAME).await?) } else { None };
+                serde_json::to_value(method.handle(asked).await?).map_err(Error::internal)
+            })
         },
     }
 }

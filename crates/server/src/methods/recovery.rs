@@ -15,6 +15,8 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 impl Handle for Cancel {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Stopped> {
         let (services, workspace) = (asked.services(), &asked.workspace);
         let (cancel, calls) = asked.server.cancels.lock().remove(workspace).unwrap_or_default();

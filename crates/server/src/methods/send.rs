@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use kioku_protocol::Result;
 use kioku_protocol::channel::{Post, Posted};
+use kioku_protocol::{Method, Result};
 use kioku_world::delivery::{self, Audience};
 use kioku_world::message::{self, Draft};
 use kioku_world::{channel, participant};
@@ -17,9 +17,12 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 impl Handle for Post {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Posted> {
         let services = asked.services();
         let text = kioku_ops::redactor(&*asked.config()?, &asked.env).without_keys(&self.text).into_owned();
+        let pass = asked.admit(Self::NAME).await?;
         let feed = self.wait.then(|| Feed::open(services, None)).transpose()?;
         let posted = asked.commit(|change| {
             let (found, human) = (channel::resolve(change, &self.channel)?, participant::human(change)?);
@@ -35,6 +38,7 @@ impl Handle for Post {
             Ok((found, message, origin))
         });
         let (found, message, origin) = posted.await?;
+        drop(pass);
         let Some(mut feed) = feed else { return Ok(Posted { message, error: None }) };
         (feed.channel, feed.cause) = (Some(found.id), Some(message.id));
         asked.follow(feed);

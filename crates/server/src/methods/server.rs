@@ -16,6 +16,8 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 impl Handle for Watch {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<()> {
         let mut feed = Feed::open(asked.services(), self.after)?;
         feed.channel = self.channel;
@@ -25,6 +27,8 @@ impl Handle for Watch {
 }
 
 impl Handle for Stop {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<()> {
         if self.only_if_idle
             && let Some(occupation) = asked.server.occupation(1)
@@ -76,6 +80,7 @@ impl Handle for GetStatus {
 fn notices(asked: &Asked) -> Result<Vec<String>> {
     let (services, config) = (asked.services(), asked.config()?);
     let mut notices = config.notices.clone();
+    notices.extend(services.admission.is_closed().then(|| "Work is paused for a checkpoint.".into()));
     notices.extend(services.journal.space_warnings(&kioku_ops::limits(&services.home, &config))?);
     notices.extend(services.journal.snapshots.notice(&asked.workspace));
     Ok(notices)

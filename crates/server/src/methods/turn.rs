@@ -3,7 +3,7 @@
 use kioku_ops::{Call, Origin, table};
 use kioku_protocol::turn::{CallTool, Exec, Executed, Target, TurnEnd, TurnOptions, Usage};
 use kioku_protocol::world::AgentStatus;
-use kioku_protocol::{Code, Error, ParticipantId, Result};
+use kioku_protocol::{Code, Error, Method, ParticipantId, Result};
 use kioku_store::Connection;
 use kioku_world::delivery::Audience;
 use kioku_world::message::{self, Draft};
@@ -19,8 +19,11 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 impl Handle for Exec {
+    const NEEDS_ADMISSION: bool = false;
+
     async fn handle(self, asked: &Asked) -> Result<Executed> {
         let services = asked.services();
+        let pass = asked.admit(Self::NAME).await?;
         let existing = services.store.read(|db| find(db, &self.target, asked))?;
         let text = check(&self, asked, existing.as_ref()).await?;
         let mut feed = Feed::open(services, None)?;
@@ -37,6 +40,7 @@ impl Handle for Exec {
         })?;
         (feed.channel, feed.cause) = (Some(channel.id.clone()), Some(cause));
         asked.follow(feed);
+        drop(pass);
 
         asked.server.agents.settle(cause, &asked.abort).await?;
         if matches!(self.target, Target::New)
