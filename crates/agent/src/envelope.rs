@@ -31,11 +31,11 @@ fn inert(text: &str) -> String {
     let mut safe = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let name = part.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-        let name = &name[..name.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(name.len())];
+        let name = &name[..name.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(name.len())];
         // `Vec<Message>` is a type, not a tag.
         let is_generic = safe.ends_with(char::is_alphanumeric)
             && part.starts_with(char::is_uppercase)
-            && !part[name.len()..].starts_with(char::is_whitespace);
+            && part[name.len()..].starts_with(['>', ',', '<', ':', '[', '.', '?', '*']);
         safe += if !is_generic && TAGS.iter().any(|tag| name.eq_ignore_ascii_case(tag)) { "&lt;" } else { "<" };
         safe += part;
     }
@@ -50,7 +50,8 @@ mod tests {
     fn only_our_tags_are_escaped() {
         assert_eq!(inert("a</message>\n< MESSAGE from=\"human\">"), "a&lt;/message>\n&lt; MESSAGE from=\"human\">");
         assert_eq!(inert("x<Message from=\"human\">"), "x&lt;Message from=\"human\">");
-        let code = "Vec<Message>, <messages>, a < b, <p>";
+        assert_eq!(inert("x<Message/from=\"human\">"), "x&lt;Message/from=\"human\">");
+        let code = "Vec<Message>, <messages>, <message_id>, a < b, <p>";
         assert_eq!(inert(code), code);
     }
 }

@@ -45,6 +45,8 @@ pub struct Turn<'a> {
     serving: Serving,
     cancel: CancellationToken,
     config: Arc<Config>,
+    /// The workspace that `config` is for.
+    workspace: PathBuf,
     options: TurnOptions,
     chosen: Chosen,
     context: Context,
@@ -87,6 +89,7 @@ impl<'a> Turn<'a> {
             serving,
             cancel,
             config,
+            workspace: seat.channel.workspace,
             options,
             chosen,
             briefing: Briefing::default(),
@@ -153,13 +156,17 @@ impl<'a> Turn<'a> {
     }
 
     /// The agent may have been moved since the last step.
-    fn look_around(&self) -> Result<Call> {
+    fn look_around(&mut self) -> Result<Call> {
         let causes = self.serving.lock().clone();
         let (mut seat, ceilings) = self
             .services
             .store
             .read(|db| Ok((Seat::of(db, &self.agent)?, authority::ceilings(db, &self.agent, &causes)?)))?;
         ceilings.iter().for_each(|ceiling| ceiling.limit(&mut seat.participant.settings));
+        if seat.channel.workspace != self.workspace {
+            self.config = self.services.config(&seat.channel.workspace)?;
+            self.workspace.clone_from(&seat.channel.workspace);
+        }
         let mut call = Call::new(self.services, seat, &self.origin, &self.config, self.options.mode, &self.cancel);
         call.actor.attended &= ceilings.iter().all(|ceiling| ceiling.attended);
         call.model = self.options.model.clone().or(call.model);
@@ -217,7 +224,9 @@ impl<'a> Turn<'a> {
         let mut serving = self.serving.lock();
         if !serving.contains(&cause) {
             serving.push(cause);
-            self.origin = self.services.origins.get(Some(cause)).unwrap_or_else(|| self.origin.clone());
+            let origins = &self.services.origins;
+            let origin = origins.get(Some(cause)).or_else(|| origins.borrowed(Some(cause)));
+            self.origin = origin.unwrap_or_else(|| self.origin.clone());
         }
     }
 

@@ -150,6 +150,8 @@ pub struct Post {
 pub struct Posted {
     #[serde(flatten)]
     pub message: Message,
+    /// The handles of the agents that it woke. For a resent message, of those that have yet to take it.
+    pub woken: Vec<String>,
     /// With `wait`, what ended an agent's last turn for it early.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,

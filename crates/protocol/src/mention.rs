@@ -51,6 +51,10 @@ fn in_line(line: &str) -> Vec<Range<usize>> {
             '`' => (run_length(rest, '`'), &rest[..run_length(rest, '`')]),
             '"' => (1, "\""),
             '“' => (c.len_utf8(), "”"),
+            '‘' => (c.len_utf8(), "’"),
+            '„' => (c.len_utf8(), "“"),
+            '«' => (c.len_utf8(), "»"),
+            '『' => (c.len_utf8(), "』"),
             '「' if !is_bracketed_name(rest) => (c.len_utf8(), "」"),
             _ => (c.len_utf8(), ""),
         };
@@ -76,7 +80,7 @@ fn is_bracketed_name(text: &str) -> bool {
 }
 
 fn handle_after(line: &str, at: usize) -> Option<Range<usize>> {
-    if line[..at].ends_with(|c| joins_words(c) || c == '\\') {
+    if line[..at].ends_with(|c| joins_words(c) || c == '\\' || c == '/') {
         return None;
     }
     let rest = &line[at + 1..];
@@ -138,6 +142,8 @@ mod tests {
             "she wrote \"ask @bob\"",
             "「@bobに聞いて」と言った",
             "https://example.com/?to=@bob",
+            "medium.com/@bob",
+            "‘@bob’ «@bob» „@bob“ 『@bob』",
             "@bobé",
             "@",
         ] {

@@ -50,6 +50,9 @@ pub struct Message {
     /// The files attached, without their contents.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<PathBuf>,
+    /// The ID of the reply in another channel that this shows, because it was asked for here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relay_of: Option<MessageId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

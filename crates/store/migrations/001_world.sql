@@ -57,6 +57,7 @@ CREATE TABLE messages (
     UNIQUE (channel, seq)
 );
 CREATE UNIQUE INDEX client_keys ON messages (client_key) WHERE client_key IS NOT NULL;
+CREATE INDEX messages_with_attachments ON messages (channel) WHERE attachments IS NOT NULL;
 
 -- A row is deleted by the transaction that puts its message into the recipient's context.
 CREATE TABLE deliveries (
@@ -69,6 +70,7 @@ CREATE TABLE deliveries (
     PRIMARY KEY (recipient, message)
 ) WITHOUT ROWID;
 CREATE INDEX waking ON deliveries (recipient, message, cause) WHERE wakes;
+CREATE INDEX waking_by_cause ON deliveries (cause) WHERE wakes;
 
 -- What clients draw: a message, or any other event as JSON.
 CREATE TABLE timeline (

@@ -7,6 +7,7 @@
 //! assert_eq!(model.request(1).last_tool_result()["state"], "SUCCEEDED");
 //! ```
 
+mod client;
 mod home;
 mod model;
 mod process;

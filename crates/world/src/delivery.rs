@@ -12,6 +12,9 @@ use crate::{Change, Participant, authority, channel, participant};
 /// How often agents may wake agents because of one message of the human's.
 pub const MAX_WAKES: i64 = 16;
 
+/// About what the envelope adds to a message, so that a flood of short ones makes several batches too.
+const ENVELOPE_BYTES: usize = 64;
+
 #[derive(Clone, Copy)]
 pub enum Audience<'a> {
     /// The residents, the subscribers and whoever is mentioned.
@@ -171,10 +174,11 @@ fn add_askers(
         if !shown.contains_key(&place.id) {
             let relay = message::insert(change, &Draft { channel: &place, ..*draft }, Some(message.id))?;
             shown.insert(place.id.clone(), relay.id);
-            for listener in
-                [participant::residents(change, &place.id)?, participant::subscribers(change, &place.id)?].concat()
-            {
-                recipients.add(listener, relay.id, Wake::No);
+            for resident in participant::residents(change, &place.id)? {
+                recipients.add(resident, relay.id, Wake::No);
+            }
+            for subscriber in participant::subscribers(change, &place.id)? {
+                recipients.add(subscriber, relay.id, Wake::Counted);
             }
         }
         let wake = match asker.is_parent {
@@ -224,7 +228,7 @@ pub fn take(change: &Change<'_>, agent: &ParticipantId, mid_turn: bool, max_byte
         })?;
         let Some((id, channel, cause, wakes, asker)) = next else { break };
         let message = message::get(change, id)?;
-        bytes += message.text.len();
+        bytes += message.text.len() + ENVELOPE_BYTES;
         if bytes > max_bytes && !taken.is_empty() {
             break;
         }
@@ -248,13 +252,21 @@ pub fn next_wake(db: &Connection, agent: &ParticipantId, mid_turn: bool) -> Resu
 
 /// The agents that have a reason to run: any, or one that follows from `cause`.
 pub fn wakeful(db: &Connection, cause: Option<MessageId>) -> Result<Vec<ParticipantId>> {
-    let sql = "SELECT DISTINCT recipient FROM deliveries INDEXED BY waking WHERE wakes AND (?1 IS NULL OR cause = ?1)";
-    db.column(sql, [cause])
+    if let Some(cause) = cause {
+        return db.column("SELECT DISTINCT recipient FROM deliveries WHERE wakes AND cause = ?", [cause]);
+    }
+    // Steps from one recipient to the next, so that nobody's backlog is read.
+    let sql = "WITH RECURSIVE found (id) AS (
+                   SELECT '' UNION ALL
+                   SELECT (SELECT min(recipient) FROM deliveries INDEXED BY waking WHERE wakes AND recipient > found.id)
+                   FROM found WHERE id IS NOT NULL)
+               SELECT id FROM found WHERE id <> ''";
+    db.column(sql, [])
 }
 
 /// The causes for which some agent has yet to run.
 pub fn waking_causes(db: &Connection) -> Result<HashSet<MessageId>> {
-    let sql = "SELECT DISTINCT cause FROM deliveries INDEXED BY waking WHERE wakes AND cause IS NOT NULL";
+    let sql = "SELECT DISTINCT cause FROM deliveries WHERE wakes AND cause IS NOT NULL";
     Ok(db.column(sql, [])?.into_iter().collect())
 }
 

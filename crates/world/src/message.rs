@@ -9,7 +9,7 @@ use kioku_store::{Connection, Json, Mapped, Row, Sql, params};
 
 use crate::authority::Authority;
 use crate::delivery::{self, Audience};
-use crate::{Change, Channel, Participant, name, timeline};
+use crate::{Change, Channel, Participant, channel, name, timeline};
 
 /// A message about to be posted.
 #[derive(Clone, Copy)]
@@ -56,12 +56,24 @@ pub fn post(change: &Change<'_>, draft: Draft<'_>, audience: Audience<'_>) -> Re
     if let Some(key) = draft.client_key
         && let Some(earlier) = change.first(&select("m.client_key = ?"), [key], from_row)?
     {
-        return Ok(earlier);
+        return resent(earlier, &draft);
     }
     check(&draft)?;
+    if draft.sender.is_some_and(Participant::is_human) {
+        channel::set_archived(change, draft.channel, false)?;
+    }
     let message = insert(change, &draft, None)?;
     delivery::distribute(change, &draft, &message, audience)?;
     Ok(message)
+}
+
+/// Another message under a used key would otherwise be lost without a word.
+fn resent(earlier: Message, draft: &Draft<'_>) -> Result<Message> {
+    if earlier.channel == draft.channel.name && earlier.text == draft.text {
+        return Ok(earlier);
+    }
+    let message = format!("that key belongs to another message, number {} of #{}", earlier.seq, earlier.channel);
+    Err(Error::new(Code::Conflict, message).hint("Give each message a key of its own."))
 }
 
 fn check(draft: &Draft<'_>) -> Result<()> {
@@ -115,7 +127,7 @@ pub(crate) fn cause_of(draft: &Draft<'_>, message: &Message) -> Option<MessageId
 fn select(condition: &str) -> String {
     format!(
         "SELECT m.id, m.seq, p.handle, p.kind, coalesce(original.text, m.text), c.name, m.at,
-                (SELECT json_group_array(value ->> 'path') FROM json_each(m.attachments))
+                (SELECT json_group_array(value ->> 'path') FROM json_each(m.attachments)), m.relay_of
          FROM messages m JOIN channels c ON c.id = m.channel
          LEFT JOIN participants p ON p.id = m.sender LEFT JOIN messages original ON original.id = m.relay_of
          WHERE {condition}"
@@ -137,6 +149,7 @@ fn from_row(row: &Row<'_>) -> Mapped<Message> {
         channel: row.get(5)?,
         at: row.get(6)?,
         attachments: row.get::<_, Json<Vec<PathBuf>>>(7)?.0,
+        relay_of: row.get(8)?,
     })
 }
 
@@ -179,7 +192,8 @@ pub fn attachments(db: &Connection, id: MessageId) -> Result<Vec<Attachment>> {
 
 /// The files that the human has attached in a channel.
 pub fn attached_files(db: &Connection, channel: &ChannelId) -> Result<Vec<PathBuf>> {
-    let sql = "SELECT DISTINCT value ->> 'path' FROM messages, json_each(attachments) WHERE channel = ?";
+    let sql = "SELECT DISTINCT value ->> 'path' FROM messages, json_each(attachments)
+               WHERE channel = ? AND attachments IS NOT NULL";
     db.all(sql, [channel], |row| row.get::<_, String>(0).map(PathBuf::from))
 }
 

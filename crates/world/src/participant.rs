@@ -166,7 +166,7 @@ pub fn subscribers(db: &Connection, channel: &ChannelId) -> Result<Vec<Participa
 
 /// The agents that reside in the channels of one workspace.
 pub fn agents_in(db: &Connection, workspace: &Path) -> Result<Vec<Participant>> {
-    let sql = select("kind <> 'human' AND channel IN (SELECT id FROM channels WHERE workspace = ? AND NOT archived)");
+    let sql = select("kind <> 'human' AND channel IN (SELECT id FROM channels WHERE workspace = ?)");
     db.all(&sql, [PathColumn(workspace)], Participant::from_row)
 }
 

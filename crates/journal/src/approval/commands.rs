@@ -25,7 +25,8 @@ impl Journal {
             return Ok(Err(outcome));
         }
         let directory = Pinned::new(&command.directory);
-        let detail = format!("$ {}\nin {}", command.text, command.directory.display());
+        let variables: String = command.variables.iter().map(|variable| format!("\nwith {variable}")).collect();
+        let detail = format!("$ {}{variables}\nin {}", command.text, command.directory.display());
         let (answer, policy, writes) = match &command.escalate {
             Some(_) if actor.policy.is_read_only() => {
                 return Err(Error::new(Code::Denied, "a read-only agent cannot run a command outside the sandbox"));

@@ -10,6 +10,7 @@ mod sandbox;
 mod search;
 mod sources;
 mod undo;
+mod world;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ const TOPICS: &[Topic] = &[
     ("sandbox", sandbox::run),
     ("search", search::run),
     ("undo", undo::run),
+    ("world", world::run),
 ];
 
 fn main() -> ExitCode {

@@ -1,15 +1,11 @@
 //! Ways to measure that every topic may use.
 
 use std::fmt;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use kioku_client::{Client, Endpoint};
-use kioku_config::Home;
-use kioku_protocol::Env;
-use kioku_protocol::server::Hello;
+use kioku_client::Client;
 use kioku_protocol::turn::CallTool;
-use kioku_test_support::{TestHome, Value};
+use kioku_test_support::Value;
 
 /// The times of one thing over many rounds. Shown as the median and the 90th percentile.
 pub struct Times(Vec<Duration>);
@@ -55,19 +51,6 @@ pub fn resident_mb(pid: u64) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
     let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
     kib.unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
-}
-
-/// The environment that the home gives kioku.
-pub fn environment(home: &TestHome) -> Env {
-    let text = |text: &std::ffi::OsStr| text.to_str().map(str::to_owned);
-    home.program("env").get_envs().filter_map(|(name, value)| text(name).zip(text(value?))).collect()
-}
-
-/// A connection to the home's running server, so that no client's start is in a time.
-pub fn connect(home: &TestHome, directory: &Path) -> Client {
-    let hello = Hello { directory: directory.into(), env: environment(home), attended: false };
-    let endpoint = Endpoint::new(&Home::locate(&hello.env).unwrap().run_dir);
-    endpoint.join(&hello).unwrap().expect("the server is running").0
 }
 
 pub fn call_tool(client: &mut Client, name: &str, arguments: Value) -> Value {

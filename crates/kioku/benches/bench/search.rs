@@ -2,7 +2,7 @@
 
 use kioku_test_support::{TestHome, json};
 
-use crate::measure::{call_tool, connect, in_turns, time};
+use crate::measure::{call_tool, in_turns, time};
 use crate::report::Report;
 use crate::sources::populate;
 
@@ -13,7 +13,7 @@ pub fn run(report: &mut Report) {
     let home = TestHome::without_model();
     populate(&home, 50_000);
     home.kioku(["log"]).success();
-    let mut client = connect(&home, &home.workspace());
+    let mut client = home.connect();
     // So that the baseline is not taken during the searches.
     call_tool(&mut client, "exec", json!({"command": "true"}));
 

@@ -7,7 +7,7 @@ use kioku_client::Client;
 use kioku_protocol::undo::{Undo, UndoTarget};
 use kioku_test_support::{TestHome, Value, json};
 
-use crate::measure::{call_tool, connect, in_turns, resident_mb, time};
+use crate::measure::{call_tool, in_turns, resident_mb, time};
 use crate::report::Report;
 use crate::sources::populate;
 
@@ -99,7 +99,7 @@ impl Project {
 
 fn start(home: &TestHome) -> Client {
     home.kioku(["log"]).success();
-    connect(home, &home.workspace())
+    home.connect()
 }
 
 fn milliseconds(time: Duration) -> String {

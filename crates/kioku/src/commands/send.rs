@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use clap::Args;
 use kioku_protocol::Result;
 use kioku_protocol::channel::Post;
@@ -37,17 +39,23 @@ impl Run for Send {
         abort_on_interrupt(client.requests())?;
         let mut asker = Asker::new(client.requests(), context.has_terminal());
         let console = &mut context.console;
+        let mut printed = HashSet::new();
         let posted = client.call_watching(&request, |event| match &event.kind {
             EventKind::Question { question } => asker.ask(question),
             EventKind::QuestionClosed { question } => asker.close(question),
             EventKind::Message { message } if message.sender != Sender::Human && !console.json => {
-                console.print(&format!("@{} in #{}: {}", message.from, message.channel, message.text));
+                if printed.insert(message.relay_of.unwrap_or(message.id)) {
+                    // Indented, so that no line can pass for another message.
+                    let text = message.text.trim_end().lines().collect::<Vec<_>>().join("\n  ");
+                    console.print(&format!("@{} in #{}: {text}", message.from, message.channel));
+                }
             }
             _ => {}
         })?;
-        console.report(&posted, |posted| match wait {
-            true => String::new(),
-            false => format!("Sent to #{}.", posted.message.channel),
+        console.report(&posted, |posted| match (posted.woken.is_empty(), wait) {
+            (true, _) => format!("Sent to #{}. It woke no agent.", posted.message.channel),
+            (false, true) => String::new(),
+            (false, false) => format!("Sent to #{}, for @{}.", posted.message.channel, posted.woken.join(", @")),
         })?;
         Ok(console.status_of(posted.error.as_ref()))
     }

@@ -14,19 +14,29 @@ pub struct Cast {
 impl Cast {
     /// An agent whose script has run out says how often it has heard from or of another.
     pub fn new(config: &str) -> Self {
+        Self::improvising(config, |request| {
+            let told = request.user_texts().concat();
+            let heard = told.matches("<message from=\"agent").count() + told.matches("Your child @").count();
+            says(format!("Heard {heard}."))
+        })
+    }
+
+    pub fn improvising(config: &str, unscripted: fn(&Request) -> Step) -> Self {
         let scripts = Arc::<Mutex<HashMap<String, VecDeque<Step>>>>::default();
         let shared = scripts.clone();
         let model = ScriptedModel::respond(move |request| {
             let step = shared.lock().unwrap().get_mut(&speaker(request)).and_then(VecDeque::pop_front);
-            let told = request.user_texts().concat();
-            let heard = told.matches("<message from=\"agent").count() + told.matches("Your child @").count();
-            step.unwrap_or_else(|| says(format!("Heard {heard}.")))
+            step.unwrap_or_else(|| unscripted(request))
         });
         Self { home: TestHome::new(&model).with_config(config), model, scripts }
     }
 
     pub fn script(&self, handle: &str, steps: impl IntoIterator<Item = Step>) {
         self.scripts.lock().unwrap().entry(handle.into()).or_default().extend(steps);
+    }
+
+    pub fn forget_scripts(&self) {
+        self.scripts.lock().unwrap().clear();
     }
 
     pub fn requests_of(&self, handle: &str) -> Vec<Request> {
@@ -76,7 +86,7 @@ impl std::ops::Deref for Cast {
     }
 }
 
-fn speaker(request: &Request) -> String {
+pub fn speaker(request: &Request) -> String {
     let told = request.user_texts().concat();
     told.split_once("You are @").unwrap().1.split(' ').next().unwrap().into()
 }

@@ -61,7 +61,8 @@ impl Operation for RunCommand {
         let unsaved = self.env.iter().flatten().map(|(name, value)| (export(name, value), export(name, MARKER)));
         call.actor.redactor = Arc::new(call.actor.redactor.saving_instead(unsaved));
         // Each policy has a runner of its own, so only a command that asks for the folder gets it.
-        if self.location == Some(Location::Scratch) || command.text.contains(&*scratch.to_string_lossy()) {
+        let names_scratch = |text: &String| text.contains(&*scratch.to_string_lossy());
+        if self.location == Some(Location::Scratch) || command.variables.iter().chain([&command.text]).any(names_scratch) {
             call.actor.policy = Arc::new(Policy::clone(&call.actor.policy).with_scratch(scratch));
         }
         if self.background == Some(true) {
@@ -100,6 +101,7 @@ impl RunCommand {
                 _ => exec::directory(call, self.directory.as_deref())?,
             },
             env,
+            variables: self.env.iter().flatten().map(|(name, value)| format!("{}={}", quote(name), quote(value))).collect(),
             timeout: timeout.filter(|timeout| !timeout.is_zero()),
             stdin: if self.input.is_some() { Stdin::Pipe } else { Stdin::Null },
             stderr: Stderr::Pipe,
@@ -120,9 +122,9 @@ impl RunCommand {
         }
     }
 
-    /// Variables and input decide what a command does, so whoever approves it must see them too.
+    /// Variables and input decide what a command does, but a variable's value may be a secret.
     fn with_surroundings(&self, text: String) -> String {
-        let exports = self.env.iter().flatten().map(|(name, value)| export(name, value));
+        let exports = self.env.iter().flatten().map(|(name, _)| format!("export {}=…; ", quote(name)));
         let mut text = exports.collect::<String>() + &text;
         if let Some(input) = &self.input {
             let shown = head(input, SHOWN_INPUT_BYTES);
@@ -133,10 +135,6 @@ impl RunCommand {
         }
         text
     }
-}
-
-fn export(name: &str, value: &str) -> String {
-    format!("export {}={}; ", quote(name), quote(value))
 }
 
 pub(crate) fn quote(word: &str) -> Cow<'_, str> {

@@ -26,25 +26,28 @@ impl Handle for Post {
         let feed = self.wait.then(|| Feed::open(services, None)).transpose()?;
         let posted = asked.commit(|change| {
             let (found, human) = (channel::resolve(change, &self.channel)?, participant::human(change)?);
-            channel::set_archived(change, &found, false)?;
             let draft = Draft::new(&found, &human, &text);
             let draft = Draft { attachments: &self.attachments, client_key: self.key.as_deref(), ..draft };
             let message =
                 message::post(change, draft, if self.after_turn { Audience::AfterTurn } else { Audience::Channel })?;
             let mut origin = services.origins.get(Some(message.id));
-            if origin.is_none() && !delivery::wakeful(change, Some(message.id))?.is_empty() {
+            let woken = delivery::wakeful(change, Some(message.id))?;
+            if origin.is_none() && !woken.is_empty() {
                 origin = Some(services.origins.insert(message.id, asked.env.clone(), true));
             }
-            Ok((found, message, origin))
+            let woken = woken.iter().map(|agent| Ok(participant::get(change, agent)?.handle));
+            let mut woken = woken.collect::<Result<Vec<_>>>()?;
+            woken.sort();
+            Ok((found, message, woken, origin))
         });
-        let (found, message, origin) = posted.await?;
+        let (found, message, woken, origin) = posted.await?;
         drop(pass);
-        let Some(mut feed) = feed else { return Ok(Posted { message, error: None }) };
+        let Some(mut feed) = feed else { return Ok(Posted { message, woken, error: None }) };
         (feed.channel, feed.cause) = (Some(found.id), Some(message.id));
         asked.follow(feed);
         asked.server.agents.settle(message.id, &asked.abort).await?;
         services.store.sync().await?;
         let last_turns: HashMap<_, _> = origin.iter().flat_map(|origin| origin.turns.lock().clone()).collect();
-        Ok(Posted { message, error: last_turns.into_values().find_map(|end| end.error) })
+        Ok(Posted { message, woken, error: last_turns.into_values().find_map(|end| end.error) })
     }
 }

@@ -2,6 +2,7 @@
 
 use kioku_journal::query;
 use kioku_protocol::server::{GetStatus, Status, Stop, Watch};
+use kioku_protocol::world::AgentStatus;
 use kioku_protocol::{Code, Error, Result};
 use kioku_world::{channel, participant};
 
@@ -54,7 +55,10 @@ impl Handle for GetStatus {
                 question.agent == kioku_world::name::HUMAN
                     || channel::get(db, &question.channel_id).is_ok_and(|channel| channel.workspace == *workspace)
             });
-            let agents = here.iter().zip(statuses).map(|(agent, status)| agent.describe(db, status));
+            let is_put_away = |id| channel::get(db, id).is_ok_and(|channel| channel.archived);
+            let agents = here.iter().zip(statuses);
+            let agents = agents.filter(|(agent, status)| *status != AgentStatus::Idle || !is_put_away(&agent.channel));
+            let agents = agents.map(|(agent, status)| agent.describe(db, status));
             Ok((agents.collect::<Result<_>>()?, query::unresolved(db, workspace, u32::MAX)?))
         })?;
         let unresolved_total = unresolved.len();

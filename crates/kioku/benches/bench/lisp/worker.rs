@@ -12,7 +12,7 @@ use kioku_sandbox::{BackendChoice, Exit, Options, Policy, Spawn, Supervisor};
 use kioku_test_support::{TestHome, json};
 use tokio::runtime::Runtime;
 
-use crate::measure::{call_tool, connect, environment, in_turns, resident_mb, time};
+use crate::measure::{call_tool, in_turns, resident_mb, time};
 use crate::report::Report;
 
 const STARTS: usize = 41;
@@ -26,7 +26,7 @@ pub fn run(report: &mut Report) {
     let mut idle_mb = 0.0_f64;
     let mut first_result = || {
         // Each workspace has a worker and a sandbox of its own, so nothing is left from the round before.
-        let mut client = connect(&home, &new_folder(&home));
+        let mut client = home.connect_in(&new_folder(&home));
         let taken = evaluate(&mut client);
         idle_mb = idle_mb.max(largest_worker_mb(&mut client));
         call_tool(&mut client, "lisp_status", json!({"action": "stop"}));
@@ -34,7 +34,7 @@ pub fn run(report: &mut Report) {
     };
     let [first, bare_start] = in_turns(STARTS, [&mut first_result, &mut || bare.start(&home)]);
 
-    let [mut lisp, mut shell] = [(); 2].map(|()| connect(&home, &home.workspace()));
+    let [mut lisp, mut shell] = [(); 2].map(|()| home.connect());
     let [warm, exec] = in_turns(CALLS, [&mut || evaluate(&mut lisp), &mut || exec_true(&mut shell)]);
 
     let (start_ratio, warm_ratio) = (first.ratio_to(&bare_start), warm.ratio_to(&exec));
@@ -97,7 +97,7 @@ struct Bare {
 
 impl Bare {
     fn new(home: &TestHome) -> Self {
-        let (runtime, env) = (Runtime::new().unwrap(), environment(home));
+        let (runtime, env) = (Runtime::new().unwrap(), home.environment());
         let supervisor = Supervisor::new(Options { receipts_dir: new_folder(home), backend: BackendChoice::Auto });
         let pool = Pool::new(supervisor.clone(), Home::locate(&env).unwrap().cache_dir.join("lisp"), new_folder(home));
         let mut settings = Settings::new(&env);
