@@ -25,8 +25,6 @@ pub struct Command {
     pub argv: Vec<OsString>,
     pub directory: PathBuf,
     pub env: Env,
-    /// What the caller added to `env`, as `NAME=value`. Shown to whoever approves, and never recorded.
-    pub variables: Vec<String>,
     pub timeout: Option<Duration>,
     pub stdin: Stdin,
     pub stderr: Stderr,

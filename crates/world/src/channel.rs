@@ -223,7 +223,10 @@ pub(crate) fn dependants(db: &Connection, channel: &Channel) -> Result<Vec<Chann
 /// The channel that a name to post in means, if there is one yet. Only a whole ID counts here, since a new name
 /// such as `a` could well start somebody's ID.
 pub fn find_for_posting(db: &Connection, reference: &str) -> Result<Option<Channel>> {
-    db.first(&select("(name = ?1 OR id = ?1)"), [bare(reference)], Channel::from_row)
+    match named(db, bare(reference))? {
+        None => db.first(&select("id = ?"), [bare(reference)], Channel::from_row),
+        found => Ok(found),
+    }
 }
 
 pub fn bare(reference: &str) -> &str {

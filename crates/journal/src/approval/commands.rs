@@ -25,8 +25,7 @@ impl Journal {
             return Ok(Err(outcome));
         }
         let directory = Pinned::new(&command.directory);
-        let variables: String = command.variables.iter().map(|variable| format!("\nwith {variable}")).collect();
-        let detail = format!("$ {}{variables}\nin {}", command.text, command.directory.display());
+        let detail = format!("$ {}\nin {}", command.text, command.directory.display());
         let (answer, policy, writes) = match &command.escalate {
             Some(_) if actor.policy.is_read_only() => {
                 return Err(Error::new(Code::Denied, "a read-only agent cannot run a command outside the sandbox"));

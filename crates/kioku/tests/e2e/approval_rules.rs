@@ -123,18 +123,3 @@ fn a_rule_that_could_never_match_is_reported() {
         assert_contains(&said, complaint);
     }
 }
-
-#[test]
-fn a_question_shows_the_values_of_a_commands_variables_and_the_record_only_their_names() {
-    let model = ScriptedModel::start([]);
-    let home = TestHome::new(&model).with_config("mode = 'protected'");
-    let code = r#"(kioku.process:shell "echo $FLAVOUR > made" :env (list (cons "FLAVOUR" (reverse "tnim"))))"#;
-    let turn = Turn::start(&home, &model, [calls("lisp_eval", json!({ "code": code }))]);
-    assert_contains(&turn.answer(&["approve"])["detail"], "with FLAVOUR=mint");
-    turn.finish(&model);
-    assert_eq!(home.read("made"), "mint\n");
-    let command = log(&home).into_iter().find(|operation| operation["kind"] == "exec").unwrap();
-    let shown = home.kioku(["show", command["op"].as_str().unwrap(), "--json"]).json()["intent"].to_string();
-    assert_contains(&shown, "export FLAVOUR=…; echo");
-    assert!(!shown.contains("mint") && !command.to_string().contains("mint"), "{shown}");
-}

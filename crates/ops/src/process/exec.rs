@@ -49,7 +49,6 @@ impl Operation for Exec {
         let writes = self.writes.iter().flatten().map(|path| files.resolve(path).map_err(IntoError::into_error));
         let command = Command {
             argv: shell_argv(&env, &self.command)?,
-            variables: Vec::new(),
             text: self.command,
             directory: directory(call, self.directory.as_deref())?,
             env,

@@ -61,8 +61,7 @@ impl Operation for RunCommand {
         let unsaved = self.env.iter().flatten().map(|(name, value)| (export(name, value), export(name, MARKER)));
         call.actor.redactor = Arc::new(call.actor.redactor.saving_instead(unsaved));
         // Each policy has a runner of its own, so only a command that asks for the folder gets it.
-        let names_scratch = |text: &String| text.contains(&*scratch.to_string_lossy());
-        if self.location == Some(Location::Scratch) || command.variables.iter().chain([&command.text]).any(names_scratch) {
+        if self.location == Some(Location::Scratch) || command.text.contains(&*scratch.to_string_lossy()) {
             call.actor.policy = Arc::new(Policy::clone(&call.actor.policy).with_scratch(scratch));
         }
         if self.background == Some(true) {
@@ -101,7 +100,6 @@ impl RunCommand {
                 _ => exec::directory(call, self.directory.as_deref())?,
             },
             env,
-            variables: self.env.iter().flatten().map(|(name, value)| format!("{}={}", quote(name), quote(value))).collect(),
             timeout: timeout.filter(|timeout| !timeout.is_zero()),
             stdin: if self.input.is_some() { Stdin::Pipe } else { Stdin::Null },
             stderr: Stderr::Pipe,
@@ -122,9 +120,9 @@ impl RunCommand {
         }
     }
 
-    /// Variables and input decide what a command does, but a variable's value may be a secret.
+    /// Variables and input decide what a command does, so whoever approves it must see them too.
     fn with_surroundings(&self, text: String) -> String {
-        let exports = self.env.iter().flatten().map(|(name, _)| format!("export {}=…; ", quote(name)));
+        let exports = self.env.iter().flatten().map(|(name, value)| export(name, value));
         let mut text = exports.collect::<String>() + &text;
         if let Some(input) = &self.input {
             let shown = head(input, SHOWN_INPUT_BYTES);
@@ -135,6 +133,10 @@ impl RunCommand {
         }
         text
     }
+}
+
+fn export(name: &str, value: &str) -> String {
+    format!("export {}={}; ", quote(name), quote(value))
 }
 
 pub(crate) fn quote(word: &str) -> Cow<'_, str> {

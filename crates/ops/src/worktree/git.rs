@@ -79,7 +79,6 @@ impl Git {
         let words: Vec<_> = arguments.iter().map(|word| quote(word)).collect();
         let text = format!("git {}", words.join(" "));
         let command = Command {
-            variables: Vec::new(),
             text: text.clone(),
             argv: argv(arguments),
             directory: actor.workspace.clone(),
