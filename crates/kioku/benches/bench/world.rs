@@ -78,7 +78,13 @@ fn stored_messages(report: &mut Report) {
 
     let rows = [("sending", sending), ("opening a channel", opening)].map(|(name, [many, few])| {
         let ratio = many.ratio_to(&few);
-        [name.into(), few.to_string(), many.to_string(), format!("{ratio:.2}"), report.target("at most 2", ratio <= 2.0)]
+        [
+            name.into(),
+            few.to_string(),
+            many.to_string(),
+            format!("{ratio:.2}"),
+            report.target("at most 2", ratio <= 2.0),
+        ]
     });
     report.paragraph(&format!(
         "Half of the messages are in the channel used, and wait for one of its residents to read them. The others \

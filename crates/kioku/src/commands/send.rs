@@ -43,12 +43,14 @@ impl Run for Send {
         let posted = client.call_watching(&request, |event| match &event.kind {
             EventKind::Question { question } => asker.ask(question),
             EventKind::QuestionClosed { question } => asker.close(question),
-            EventKind::Message { message } if message.sender != Sender::Human && !console.json => {
-                if printed.insert(message.relay_of.unwrap_or(message.id)) {
-                    // Indented, so that no line can pass for another message.
-                    let text = message.text.trim_end().lines().collect::<Vec<_>>().join("\n  ");
-                    console.print(&format!("@{} in #{}: {text}", message.from, message.channel));
-                }
+            EventKind::Message { message }
+                if message.sender != Sender::Human
+                    && !console.json
+                    && printed.insert(message.relay_of.unwrap_or(message.id)) =>
+            {
+                // Indented, so that no line can pass for another message.
+                let text = message.text.trim_end().lines().collect::<Vec<_>>().join("\n  ");
+                console.print(&format!("@{} in #{}: {text}", message.from, message.channel));
             }
             _ => {}
         })?;

@@ -102,10 +102,7 @@ fn a_working_agent_takes_one_batch_in_order_and_a_queued_message_delivers_its_me
     office.settle();
 
     let batches: Vec<_> = office.requests_of("ann").iter().map(|asked| messages_in(&asked.last_user_text())).collect();
-    assert_eq!(
-        batches[1..],
-        [vec!["human: one", "human: @zed two", "human: three"], vec!["human: @ann @zed later"]]
-    );
+    assert_eq!(batches[1..], [vec!["human: one", "human: @zed two", "human: three"], vec!["human: @ann @zed later"]]);
     assert_eq!(office.heard("zed"), ["human in a: @ann @zed later", "human in a: @zed two"]);
 }
 

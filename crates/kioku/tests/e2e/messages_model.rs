@@ -181,7 +181,8 @@ impl Run {
             let is_it = |other: &&Message| other.relay_of.unwrap_or(other.id) == message.id;
             let places: Vec<_> = stored.iter().filter(is_it).map(|shown| &shown.channel).collect();
             for (handle, agent) in self.agents.iter_mut().filter(|(handle, _)| **handle != message.from) {
-                let listens = places.iter().any(|place| **place == agent.channel || agent.subscriptions.contains(*place));
+                let listens =
+                    places.iter().any(|place| **place == agent.channel || agent.subscriptions.contains(*place));
                 if listens || message.text.split(" @").any(|word| word == handle) {
                     agent.owed.push(message.text.clone());
                 }

@@ -190,7 +190,8 @@ fn archiving_hides_a_channel_and_frees_its_workers_until_the_human_writes() {
     assert_eq!(office.run(["cancel"])["agents"], json!(["ann"]));
     never.open();
 
-    for back in [&["channel", "archive", "a", "--undo"][..], &["send", "a", "hi", "-w"], &["exec", "--channel=a", "hi"]] {
+    for back in [&["channel", "archive", "a", "--undo"][..], &["send", "a", "hi", "-w"], &["exec", "--channel=a", "hi"]]
+    {
         assert_eq!(office.run(["channel", "archive", "a"])["archived"], true);
         office.home.kioku(back).success();
         assert_eq!(office.channel("a")["archived"], false, "{back:?}");
