@@ -14,8 +14,10 @@ use crate::context::Context;
 pub struct Cli {
     #[command(flatten)]
     pub global: Global,
+    #[command(flatten)]
+    terminal: tui::Tui,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Args, Clone)]
@@ -93,6 +95,9 @@ subcommands! {
 
 impl Cli {
     pub fn run(self, context: &mut Context) -> Result<u8> {
-        self.command.run(context)
+        match self.command {
+            Some(command) => command.run(context),
+            None => self.terminal.run(context),
+        }
     }
 }

@@ -18,4 +18,5 @@ pub mod send;
 pub mod server;
 pub mod status;
 pub mod trust;
+pub mod tui;
 pub mod undo;

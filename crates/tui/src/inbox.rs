@@ -1,0 +1,92 @@
+//! Waiting, without polling, for the terminal's input and for work from other threads.
+
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, mpsc};
+
+use rustix::event::{PollFd, PollFlags, poll};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use signal_hook::iterator::Signals;
+use termina::Parser;
+
+use crate::app::App;
+
+const READ_BYTES: usize = 64 << 10;
+
+type Work = Box<dyn FnOnce(&mut App) + Send>;
+
+pub struct Inbox {
+    sender: Sender,
+    work: mpsc::Receiver<Work>,
+    bell: UnixStream,
+    parser: Parser,
+}
+
+#[derive(Clone)]
+pub struct Sender {
+    work: mpsc::Sender<Work>,
+    bell: Arc<UnixStream>,
+}
+
+impl Sender {
+    /// Has `work` run on the app's thread, before the next frame.
+    pub fn send(&self, work: impl FnOnce(&mut App) + Send + 'static) {
+        self.work.send(Box::new(work)).ok();
+        // A full socket has rung already.
+        (&*self.bell).write_all(&[0]).ok();
+    }
+
+    /// Runs what would block on a thread of its own, and then `done` with its result.
+    pub fn background<T: Send + 'static>(
+        &self,
+        slow: impl FnOnce() -> T + Send + 'static,
+        done: impl FnOnce(&mut App, T) + Send + 'static,
+    ) {
+        let sender = self.clone();
+        std::thread::spawn(move || {
+            let value = slow();
+            sender.send(move |app| done(app, value));
+        });
+    }
+}
+
+impl Inbox {
+    pub fn new() -> io::Result<Self> {
+        let ((bell, ringer), (work, queued)) = (UnixStream::pair()?, mpsc::channel());
+        ringer.set_nonblocking(true)?;
+        let sender = Sender { work, bell: Arc::new(ringer) };
+        let (mut signals, notified) = (Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?, sender.clone());
+        std::thread::spawn(move || {
+            for signal in signals.forever() {
+                notified.send(move |app| app.on_signal(signal));
+            }
+        });
+        Ok(Self { sender, work: queued, bell, parser: Parser::default() })
+    }
+
+    pub fn sender(&self) -> Sender {
+        self.sender.clone()
+    }
+
+    /// Waits until there is something, and gives the app all that there is.
+    pub fn deliver(&mut self, app: &mut App) -> io::Result<()> {
+        let stdin = io::stdin();
+        let mut sources = [PollFd::new(&stdin, PollFlags::IN), PollFd::new(&self.bell, PollFlags::IN)];
+        rustix::io::retry_on_intr(|| poll(&mut sources, None))?;
+        let [typed, rung] = sources.map(|source| !source.revents().is_empty());
+        let mut bytes = [0; READ_BYTES];
+        if typed {
+            match rustix::io::read(&stdin, &mut bytes)? {
+                0 => app.quit(),
+                length => self.parser.parse(&bytes[..length], length == READ_BYTES),
+            }
+            while let Some(event) = self.parser.pop() {
+                app.on_input(event);
+            }
+        }
+        if rung && self.bell.read(&mut bytes)? > 0 {
+            self.work.try_iter().for_each(|work| work(app));
+        }
+        Ok(())
+    }
+}

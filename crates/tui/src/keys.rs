@@ -1,0 +1,29 @@
+//! Who gets each key: a dialog, the transcript, the composer, and last the app.
+
+use termina::Event;
+use termina::event::{KeyCode, KeyEvent, KeyEventKind, Modifiers};
+
+use crate::app::App;
+
+impl App {
+    pub fn on_input(&mut self, input: Event) {
+        match input {
+            Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key),
+            Event::Paste(text) => match self.overlays.last_mut() {
+                Some(overlay) => overlay.on_paste(&text),
+                None => self.paste_into_composer(&text),
+            },
+            Event::Mouse(mouse) => self.transcript_mouse(mouse),
+            _ => {}
+        }
+    }
+
+    fn on_key(&mut self, key: KeyEvent) {
+        if self.overlay_takes(key) || self.transcript_takes(key) || self.composer_takes(key) {
+            return;
+        }
+        if let (KeyCode::Char('c' | 'd'), Modifiers::CONTROL) = (key.code, key.modifiers) {
+            self.quit();
+        }
+    }
+}
