@@ -10,6 +10,7 @@ mod keys;
 pub mod link;
 pub mod overlay;
 pub mod picker;
+pub mod slash;
 pub mod submit;
 pub mod terminal;
 pub mod theme;

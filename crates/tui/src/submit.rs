@@ -21,7 +21,9 @@ impl From<String> for Draft {
 
 impl App {
     pub fn submit(&mut self, draft: Draft) {
-        self.post(draft);
+        if !self.run_slash(&draft.text) {
+            self.post(draft);
+        }
     }
 
     /// Sends it to the channel in view as a message, whatever it starts with.

@@ -1,0 +1,11 @@
+//! The commands that only make sense in this client.
+
+use crate::app::App;
+
+/// A name, one line of help, and what it does with the rest of the line.
+pub type Own = (&'static str, &'static str, fn(&mut App, &str));
+
+#[rustfmt::skip]
+pub const OWN: &[Own] = &[
+    ("quit", "Leave. Work goes on in the background", |app, _| app.quit()),
+];
