@@ -36,13 +36,18 @@ pub struct Terminal {
 }
 
 struct Display {
-    parser: Parser<Replies>,
+    parser: Parser<Window>,
     closed: bool,
 }
 
-/// The answers that the program's queries are still owed.
+/// What a terminal keeps apart from its screen.
 #[derive(Default)]
-struct Replies(String);
+struct Window {
+    /// The answers that the program's queries are still owed.
+    replies: String,
+    title: String,
+    bells: usize,
+}
 
 impl TestHome {
     /// kioku on a terminal of 30 rows and 100 columns.
@@ -73,7 +78,7 @@ impl Terminal {
             });
         }
         let child = command.spawn().unwrap();
-        let parser = Parser::new_with_callbacks(size(rows), size(columns), SCROLLBACK_ROWS, Replies::default());
+        let parser = Parser::new_with_callbacks(size(rows), size(columns), SCROLLBACK_ROWS, Window::default());
         let display = Arc::new(Watched::new(Display { parser, closed: false }));
         let (output, shared) = (master.try_clone().unwrap(), display.clone());
         std::thread::spawn(move || draw(output, &shared));
@@ -144,8 +149,23 @@ impl Terminal {
 
     #[track_caller]
     pub fn wait_until(&self, what: &str, mut shows: impl FnMut(&Screen) -> bool) {
+        self.wait_on(what, |display| shows(display.parser.screen()));
+    }
+
+    #[track_caller]
+    pub fn wait_for_title(&self, text: &str) {
+        self.wait_on(text, |display| display.parser.callbacks().title.contains(text));
+    }
+
+    /// How often the bell has rung.
+    pub fn bells(&self) -> usize {
+        self.display.lock().parser.callbacks().bells
+    }
+
+    #[track_caller]
+    fn wait_on(&self, what: &str, mut shows: impl FnMut(&Display) -> bool) {
         let shown = self.display.wait_for(|display| {
-            let shown = shows(display.parser.screen());
+            let shown = shows(display);
             (shown || display.closed).then_some(shown)
         });
         assert!(shown == Some(true), "the terminal never showed {what:?}\n--- terminal\n{}", self.text());
@@ -169,13 +189,21 @@ impl Drop for Terminal {
     }
 }
 
-impl vt100::Callbacks for Replies {
+impl vt100::Callbacks for Window {
+    fn audible_bell(&mut self, _: &mut Screen) {
+        self.bells += 1;
+    }
+
+    fn set_window_title(&mut self, _: &mut Screen, title: &[u8]) {
+        self.title = String::from_utf8_lossy(title).into();
+    }
+
     fn unhandled_csi(&mut self, screen: &mut Screen, prefix: Option<u8>, _: Option<u8>, params: &[&[u16]], last: char) {
         let (row, column) = screen.cursor_position();
         match (prefix, params, last) {
-            (None, [[6]], 'n') => self.0 += &format!("\x1b[{};{}R", row + 1, column + 1),
+            (None, [[6]], 'n') => self.replies += &format!("\x1b[{};{}R", row + 1, column + 1),
             // Programs ask what the terminal is to learn that their other queries will get no answer.
-            (None, _, 'c') => self.0 += "\x1b[?62c",
+            (None, _, 'c') => self.replies += "\x1b[?62c",
             _ => {}
         }
     }
@@ -186,7 +214,7 @@ fn draw(mut master: File, display: &Watched<Display>) {
     while let Ok(count @ 1..) = master.read(&mut buffer) {
         let replies = display.update(|display| {
             display.parser.process(&buffer[..count]);
-            std::mem::take(&mut display.parser.callbacks_mut().0)
+            std::mem::take(&mut display.parser.callbacks_mut().replies)
         });
         master.write_all(replies.as_bytes()).ok();
     }

@@ -5,6 +5,7 @@ use std::io;
 use kioku_protocol::channel::{GetTimeline, ListChannels, NewChannel};
 use kioku_protocol::event::{Event, EventKind};
 use kioku_protocol::server::Watch;
+use kioku_protocol::text::printable;
 use kioku_protocol::world::Agent;
 use kioku_protocol::{ChannelId, Error};
 
@@ -36,6 +37,8 @@ pub struct App {
     /// The last one is shown and gets the keys.
     pub overlays: Vec<Box<dyn Overlay>>,
     pub screen_work: Vec<ScreenWork>,
+    /// A passing hint for the status line, until the next key.
+    pub flash: Option<String>,
     /// Set to leave.
     pub farewell: Option<String>,
 }
@@ -53,6 +56,7 @@ impl App {
             transcript: Transcript::default(),
             overlays: Vec::new(),
             screen_work: Vec::new(),
+            flash: None,
             farewell: None,
         }
     }
@@ -78,6 +82,8 @@ impl App {
     pub fn open(&mut self, channel: ChannelId) {
         self.ask(&GetTimeline { channel: channel.to_string(), before: None, limit: PAGE }, |app, timeline| {
             app.channel = Some(channel);
+            let title = format!("\x1b]2;kioku #{}\x07", printable(&timeline.channel.name));
+            app.with_screen(move |_, screen| screen.send(&title));
             app.transcript = Transcript::default();
             let is_all = timeline.events.len() < PAGE as usize;
             app.transcript.prepend(timeline.events, is_all);
@@ -115,6 +121,15 @@ impl App {
     /// Shows text in the transcript, to this client alone.
     pub fn note(&mut self, text: &str) {
         self.transcript.note(text, false);
+    }
+
+    pub fn flash(&mut self, text: &str) {
+        self.flash = Some(printable(text).into());
+    }
+
+    /// Calls the user back to the terminal.
+    pub fn attention(&mut self, _text: &str) {
+        self.with_screen(|_, screen| screen.send("\x07"));
     }
 
     pub fn fail(&mut self, error: &Error) {

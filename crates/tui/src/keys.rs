@@ -19,6 +19,7 @@ impl App {
     }
 
     fn on_key(&mut self, key: KeyEvent) {
+        self.flash = None;
         if self.overlay_takes(key) || self.transcript_takes(key) || self.composer_takes(key) {
             return;
         }

@@ -33,6 +33,7 @@ mod shell;
 mod space;
 mod stopping;
 mod support;
+mod terminal;
 mod test_counts;
 mod turn;
 mod turns;
