@@ -18,6 +18,7 @@ use crate::envelope;
 #[serde(default)]
 pub struct Told {
     surroundings: String,
+    planning: bool,
     instructions: BTreeMap<String, Digest>,
     /// Whose agenda, and how far others had changed it.
     agenda: (String, i64),
@@ -35,8 +36,12 @@ pub struct Briefing {
 impl Briefing {
     /// The notices to append, if there is news, and what the model will then know.
     pub fn news(&mut self, call: &Call, told: &Told, visited: Vec<PathBuf>) -> Result<Option<(String, Told)>> {
-        let mut now = Told { surroundings: surroundings(call), ..told.clone() };
+        let planning = call.seat.participant.settings.plan;
+        let mut now = Told { surroundings: surroundings(call), planning, ..told.clone() };
         let mut notices = Vec::new();
+        if told.planning && !now.planning {
+            notices.push(envelope::notice("The user has ended plan mode."));
+        }
         if now.surroundings != told.surroundings {
             notices.push(envelope::notice(&now.surroundings));
         }
@@ -92,6 +97,10 @@ impl Briefing {
 fn surroundings(call: &Call) -> String {
     let actor = &call.actor;
     let authority = match call.mode {
+        _ if call.seat.participant.settings.plan => {
+            "Plan mode: you are read-only until the user ends it. Investigate, then reply with a plan of the changes \
+             that you would make and how you would check them."
+        }
         _ if actor.policy.is_read_only() => "You are read-only: you cannot change the workspace.",
         Mode::Development => "Commands may write to the workspace, temp and tool caches, and use the network.",
         Mode::Protected => "Protected mode: commands have no network and may need approval.",

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use kioku_config::{Candidate, Config, Home, ResolvedModel};
 use kioku_llm::{Api, Client, ErrorKind, Model, Network};
+use kioku_protocol::turn::TurnOptions;
 use kioku_protocol::{Code, Env, Error, Result};
+use kioku_world::participant::Settings;
 
 /// A local server that takes longer than this to list its models is not usable anyway.
 const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(3);
@@ -21,6 +23,19 @@ pub struct Chosen {
     pub context_window: Option<u64>,
     /// Where no model was configured: which one was found, for the user.
     pub discovery: Option<String>,
+}
+
+/// The model and effort that a turn or an agent asks for in place of the configuration's.
+#[derive(PartialEq)]
+pub(crate) struct Wish {
+    model: Option<String>,
+    effort: Option<String>,
+}
+
+impl Wish {
+    pub fn of(options: &TurnOptions, settings: &Settings) -> Self {
+        Self { model: options.model.clone().or_else(|| settings.model.clone()), effort: settings.effort.clone() }
+    }
 }
 
 impl Models {
@@ -49,6 +64,12 @@ impl Models {
             }
         }
         Err(config.no_model(&self.home))
+    }
+
+    pub(crate) async fn grant(&self, config: &Config, env: &Env, wish: &Wish) -> Result<Chosen> {
+        let mut chosen = self.choose(config, env, wish.model.as_deref()).await?;
+        chosen.model.effort = wish.effort.clone().or(chosen.model.effort);
+        Ok(chosen)
     }
 
     async fn first_served(&self, config: &Config, env: &Env, provider: &str) -> Result<Option<Chosen>> {

@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use crate::briefing::Briefing;
 use crate::calls::{self, Pending};
 use crate::context::Context;
+use crate::models::Wish;
 use crate::prompt::Prompt;
 use crate::{Chosen, Models, answer, child, envelope, model_error};
 
@@ -49,6 +50,8 @@ pub struct Turn<'a> {
     workspace: PathBuf,
     options: TurnOptions,
     chosen: Chosen,
+    /// What `chosen` answers.
+    wish: Wish,
     context: Context,
     briefing: Briefing,
     prompt: Option<Prompt>,
@@ -74,11 +77,9 @@ impl<'a> Turn<'a> {
             let (seat, is_child) = (Seat::of(db, &agent)?, delegation::of(db, &agent)?.is_some());
             Ok((child::options(db, &seat.channel, is_child, origin.cause)?, is_child, seat))
         })?;
-        let settings = &seat.participant.settings;
+        let wish = Wish::of(&options, &seat.participant.settings);
         let config = services.config(&seat.channel.workspace)?;
-        let mut chosen =
-            models.choose(&config, &origin.env, options.model.as_deref().or(settings.model.as_deref())).await?;
-        chosen.model.effort = settings.effort.clone().or(chosen.model.effort);
+        let chosen = models.grant(&config, &origin.env, &wish).await?;
         Ok(Self {
             id: TurnId::random(),
             context: services.store.write(|transaction| Context::load(transaction, &agent))?,
@@ -92,6 +93,7 @@ impl<'a> Turn<'a> {
             workspace: seat.channel.workspace,
             options,
             chosen,
+            wish,
             briefing: Briefing::default(),
             prompt: None,
             visited: Vec::new(),
@@ -125,6 +127,7 @@ impl<'a> Turn<'a> {
         loop {
             let _pass = services.admission.enter(Work::Step(self.agent.clone()), &self.cancel).await?;
             let (mut call, causes) = (self.look_around()?, self.serving.lock().len());
+            self.follow_settings(&call).await?;
             self.take_news(&call)?;
             if self.serving.lock().len() != causes {
                 call = self.look_around()?;
@@ -172,6 +175,16 @@ impl<'a> Turn<'a> {
         call.model = self.options.model.clone().or(call.model);
         call.actor.turn = Some(self.id.clone());
         Ok(call)
+    }
+
+    /// The human may have chosen another model or effort since the last step.
+    async fn follow_settings(&mut self, call: &Call) -> Result<()> {
+        let wish = Wish::of(&self.options, &call.seat.participant.settings);
+        if wish != self.wish {
+            self.chosen = self.models.grant(&self.config, &self.origin.env, &wish).await?;
+            self.wish = wish;
+        }
+        Ok(())
     }
 
     fn take_news(&mut self, call: &Call) -> Result<()> {

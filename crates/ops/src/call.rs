@@ -80,7 +80,7 @@ impl Call {
             workspace: channel.workspace.clone(),
             directory: channel.directory.clone(),
             rules: Arc::new(rules(config, participant, &policy)),
-            policy: Arc::new(if settings.read_only { policy.read_only() } else { policy }),
+            policy: Arc::new(if settings.is_read_only() { policy.read_only() } else { policy }),
             auto_approve: config.approval == Approval::Auto,
             attended: origin.attended,
             redactor: Arc::new(crate::redactor(config, &origin.env)),

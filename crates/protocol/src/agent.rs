@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::turn::Mode;
 use crate::wire::methods;
-use crate::world::Agent;
+use crate::world::{Agent, Stance};
 
 methods! {
     "agent.new": NewAgent => Agent;
     "agent.list": ListAgents => Vec<Agent>;
+    "agent.configure": Configure => Agent;
     "agent.move": MoveAgent => Agent;
     "agent.subscribe": Subscribe => Agent;
     "agent.interrupt": Interrupt => Vec<String>;
@@ -26,6 +28,27 @@ pub struct NewAgent {
 /// Oldest first, without the human.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ListAgents {}
+
+/// Changes the settings that are given, all or none. A working agent has them from its next step.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Configure {
+    pub agent: String,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub mode: Option<Mode>,
+    pub stance: Option<Stance>,
+    /// Those that follow the configuration again.
+    pub reset: Vec<Setting>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    Model,
+    Effort,
+    Mode,
+}
 
 /// Commits at once. What the agent has in flight finishes where it began.
 #[derive(Debug, Serialize, Deserialize)]

@@ -63,6 +63,12 @@ pub enum Mode {
     Unconfined,
 }
 
+impl std::fmt::Display for Mode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// Calls an operation as the human, in the client's directory.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CallTool {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::turn::Mode;
 use crate::{ChannelId, MessageId, Millis, ParticipantId};
 
 /// The longest text of one message.
@@ -17,8 +18,30 @@ pub struct Agent {
     pub channel_id: ChannelId,
     pub parent: Option<String>,
     pub status: AgentStatus,
+    /// Its own model, effort and mode. Where it has none, the configuration's hold.
     pub model: Option<String>,
+    pub effort: Option<String>,
+    pub mode: Option<Mode>,
+    pub stance: Stance,
     pub read_only: bool,
+}
+
+/// How freely an agent changes files, within its mode.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stance {
+    /// As the configuration says.
+    #[default]
+    Normal,
+    AskBeforeEdits,
+    /// It is read-only, and is told to propose a plan.
+    Plan,
+}
+
+impl std::fmt::Display for Stance {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use kioku_protocol::turn::Mode;
-use kioku_protocol::world::{Agent, AgentStatus};
+use kioku_protocol::world::{Agent, AgentStatus, Stance};
 use kioku_protocol::{ChannelId, Code, Error, ParticipantId, Result};
 use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, expand_id, params};
 use serde::{Deserialize, Serialize};
@@ -39,12 +39,33 @@ pub struct Settings {
     /// The most authority that it may ever have: its parent's, when it was made.
     pub mode_limit: Option<Mode>,
     pub read_only: bool,
+    /// Read-only until the human ends it. Its children do not plan: they are read-only for good.
+    pub plan: bool,
     /// The only tools that it may use, directly or from Lisp.
     pub operations: Option<Vec<String>>,
     /// Added to its system prompt.
     pub instructions: Option<String>,
     /// Whether a person is asked before each of its file changes.
     pub confirm_edits: Option<bool>,
+}
+
+impl Settings {
+    pub fn is_read_only(&self) -> bool {
+        self.read_only || self.plan
+    }
+
+    pub fn stance(&self) -> Stance {
+        match (self.plan, self.confirm_edits) {
+            (true, _) => Stance::Plan,
+            (false, Some(true)) => Stance::AskBeforeEdits,
+            (false, _) => Stance::Normal,
+        }
+    }
+
+    pub fn set_stance(&mut self, stance: Stance) {
+        self.plan = stance == Stance::Plan;
+        self.confirm_edits = (stance == Stance::AskBeforeEdits).then_some(true);
+    }
 }
 
 impl Participant {
@@ -74,6 +95,9 @@ impl Participant {
             parent: self.parent.as_ref().map(|parent| get(db, parent)).transpose()?.map(|parent| parent.handle),
             status,
             model: self.settings.model.clone(),
+            effort: self.settings.effort.clone(),
+            mode: self.settings.mode,
+            stance: self.settings.stance(),
             read_only: self.settings.read_only,
         })
     }

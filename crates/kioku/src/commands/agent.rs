@@ -1,17 +1,21 @@
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use kioku_protocol::Result;
-use kioku_protocol::agent::{self, ListAgents, MoveAgent, NewAgent};
+use kioku_protocol::agent::{self, Configure, ListAgents, MoveAgent, NewAgent, Setting};
+use kioku_protocol::turn::Mode;
+use kioku_protocol::world::Stance;
 
 use crate::cli::{Run, subcommands};
 use crate::console::table;
 use crate::context::Context;
 
 subcommands! {
-    /// Make, list, move and stop agents
+    /// Make, list, set up, move and stop agents
     #[derive(Subcommand)]
     pub enum Agent {
         New(New),
         List(List),
+        Set(Set),
         Move(Move),
         Subscribe(Subscribe),
         Unsubscribe(Unsubscribe),
@@ -57,6 +61,50 @@ impl Run for List {
                 let parent = agent.parent.as_ref().map(|parent| format!("child of @{parent}")).unwrap_or_default();
                 [format!("@{}", agent.handle), format!("#{}", agent.channel), agent.status.to_string(), parent]
             })),
+        })
+    }
+}
+
+/// Change an agent's settings from its next step on, or show them
+#[derive(Args)]
+pub struct Set {
+    handle: String,
+    #[arg(long, short, value_name = "PROVIDER/MODEL")]
+    model: Option<String>,
+    /// How hard a reasoning model thinks: none, minimal, low, medium, high, xhigh or max
+    #[arg(long)]
+    effort: Option<String>,
+    /// The confinement
+    #[arg(long, value_parser = super::exec::mode_parser())]
+    mode: Option<Mode>,
+    /// Whether it asks before it edits a file, or only reads and plans
+    #[arg(long, value_parser = one_of::<Stance>(["normal", "ask-before-edits", "plan"]))]
+    stance: Option<Stance>,
+    /// Let these follow the configuration again
+    #[arg(long, value_name = "SETTING", value_delimiter = ',')]
+    #[arg(value_parser = one_of::<Setting>(["model", "effort", "mode"]))]
+    reset: Vec<Setting>,
+}
+
+/// Parses the words of an enum as JSON spells them.
+pub fn one_of<T>(words: [&'static str; 3]) -> impl TypedValueParser<Value = T>
+where
+    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.into()))
+}
+
+impl Run for Set {
+    fn run(self, context: &mut Context) -> Result<u8> {
+        let Self { handle, model, effort, mode, stance, reset } = self;
+        context.ask(&Configure { agent: handle, model, effort, mode, stance, reset }, |agent| {
+            let rows = [
+                ("model", agent.model.clone()),
+                ("effort", agent.effort.clone()),
+                ("mode", agent.mode.map(|mode| mode.to_string())),
+                ("stance", Some(format!("{}{}", agent.stance, if agent.read_only { ", read-only" } else { "" }))),
+            ];
+            table(rows.into_iter().map(|(name, value)| [name.into(), value.unwrap_or_else(|| "as configured".into())]))
         })
     }
 }

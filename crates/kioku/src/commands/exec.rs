@@ -2,7 +2,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use kioku_protocol::turn::{self, Executed, Mode, Target, TurnOptions};
 use kioku_protocol::{Code, Error, Result};
 use serde::Serialize;
@@ -45,8 +45,7 @@ pub struct Exec {
 }
 
 pub fn mode_parser() -> impl TypedValueParser<Value = Mode> {
-    PossibleValuesParser::new(["development", "protected", "unconfined"])
-        .try_map(|name| serde_json::from_value(name.into()))
+    super::agent::one_of(["development", "protected", "unconfined"])
 }
 
 #[derive(Serialize)]

@@ -29,6 +29,7 @@ mod reference;
 mod repair;
 mod secrets;
 mod server;
+mod settings;
 mod shell;
 mod space;
 mod stopping;

@@ -148,6 +148,7 @@ fn settings(call: &Call, spec: &ChildSpec) -> Settings {
         model: spec.model.clone().or_else(|| call.model.clone()),
         instructions: spec.instructions.as_ref().map(|text| call.actor.redactor.without_keys(text).into_owned()),
         read_only: spec.read_only,
+        plan: false,
         operations: spec.operations.clone(),
         ..inherited
     };

@@ -1,8 +1,10 @@
-//! Making, listing, moving and interrupting participants.
+//! Making, listing, configuring, moving and interrupting participants.
 
-use kioku_protocol::agent::{Interrupt, ListAgents, MoveAgent, NewAgent, Subscribe};
+use kioku_config::Effort;
+use kioku_ops::Seat;
+use kioku_protocol::agent::{Configure, Interrupt, ListAgents, MoveAgent, NewAgent, Setting, Subscribe};
 use kioku_protocol::world::Agent;
-use kioku_protocol::{ParticipantId, Result};
+use kioku_protocol::{Code, Error, ParticipantId, Result};
 use kioku_world::participant::Settings;
 use kioku_world::{Participant, channel, participant};
 
@@ -10,7 +12,14 @@ use super::{Handle, Route, route};
 use crate::session::Asked;
 
 pub(super) fn routes() -> Vec<Route> {
-    vec![route::<NewAgent>(), route::<ListAgents>(), route::<MoveAgent>(), route::<Subscribe>(), route::<Interrupt>()]
+    vec![
+        route::<NewAgent>(),
+        route::<ListAgents>(),
+        route::<Configure>(),
+        route::<MoveAgent>(),
+        route::<Subscribe>(),
+        route::<Interrupt>(),
+    ]
 }
 
 pub(super) fn describe(asked: &Asked, id: &ParticipantId) -> Result<Agent> {
@@ -33,7 +42,8 @@ impl Handle for NewAgent {
             let settings = Settings {
                 model: self.model.or(inherited.model.clone()),
                 mode_limit: inherited.mode_limit.into_iter().chain(inherited.mode).min(),
-                read_only: self.read_only || inherited.read_only,
+                read_only: self.read_only || inherited.is_read_only(),
+                plan: false,
                 ..inherited
             };
             let agent = Participant::agent(self.handle.strip_prefix('@').unwrap_or(&self.handle), &home);
@@ -56,6 +66,39 @@ impl Handle for ListAgents {
         })?;
         agents.iter_mut().for_each(|agent| agent.status = asked.server.agents.status(&agent.id));
         Ok(agents)
+    }
+}
+
+impl Handle for Configure {
+    async fn handle(self, asked: &Asked) -> Result<Agent> {
+        let services = asked.services();
+        let Seat { participant: agent, channel } =
+            services.store.read(|db| Seat::of(db, &participant::resolve(db, &self.agent)?.id))?;
+        if agent.is_human() {
+            return Err(Error::new(Code::Usage, format!("@{} is you, not an agent", agent.handle))
+                .hint("`kioku agent list` shows the agents."));
+        }
+        self.effort.as_deref().map(str::parse::<Effort>).transpose()?;
+        if let Some(model) = &self.model {
+            services.config(&channel.workspace)?.resolve_model(model, &asked.env)?;
+        }
+        if let Some(limit) = agent.settings.mode_limit.filter(|limit| self.mode > Some(*limit)) {
+            let message = format!("@{} cannot have more authority than its parent had, which is {limit}", agent.handle);
+            return Err(Error::new(Code::Denied, message).hint("Make a new agent with `kioku agent new`."));
+        }
+        let saved = asked.commit(|change| {
+            let mut agent = participant::get(change, &agent.id)?;
+            let (settings, keeps) = (&mut agent.settings, |setting| !self.reset.contains(&setting));
+            settings.model = self.model.or(settings.model.take().filter(|_| keeps(Setting::Model)));
+            settings.effort = self.effort.or(settings.effort.take().filter(|_| keeps(Setting::Effort)));
+            settings.mode = self.mode.or(settings.mode.filter(|_| keeps(Setting::Mode)));
+            if let Some(stance) = self.stance {
+                settings.set_stance(stance);
+            }
+            participant::save_settings(change, &agent)
+        });
+        saved.await?;
+        describe(asked, &agent.id)
     }
 }
 
