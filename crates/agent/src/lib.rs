@@ -13,6 +13,7 @@ mod prompt;
 mod repair;
 mod route;
 mod turn;
+pub mod usage;
 
 pub use adopted::{Adopted, Mark, shortened};
 pub use aftermath::tell_of_restore;

@@ -3,13 +3,18 @@
 use std::time::Duration;
 
 use kioku_config::{Candidate, Config, Home, ResolvedModel};
-use kioku_llm::{Api, Client, ErrorKind, Model, Network};
+use kioku_llm::{Api, Client, ErrorKind, Model, ModelInfo, Network};
 use kioku_protocol::turn::TurnOptions;
 use kioku_protocol::{Code, Env, Error, Result};
 use kioku_world::participant::Settings;
 
 /// A local server that takes longer than this to list its models is not usable anyway.
 const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(3);
+
+const LIST_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// Parts of the names of models that cannot hold a conversation.
+const NOT_FOR_CHAT: [&str; 7] = ["embed", "whisper", "tts", "dall-e", "moderation", "transcribe", "gpt-image"];
 
 pub struct Models {
     pub client: Client,
@@ -72,12 +77,28 @@ impl Models {
         Ok(chosen)
     }
 
+    /// The provider's models that can chat, its usual one first.
+    pub async fn list(&self, config: &Config, env: &Env, provider: &str) -> Result<Vec<ModelInfo>> {
+        self.list_within(config, env, provider, LIST_TIMEOUT).await
+    }
+
+    /// The same for a local server, which may well not be there.
+    pub async fn served(&self, config: &Config, env: &Env, provider: &str) -> Result<Vec<ModelInfo>> {
+        self.list_within(config, env, provider, DISCOVERY_TIMEOUT).await
+    }
+
+    async fn list_within(&self, config: &Config, env: &Env, provider: &str, time: Duration) -> Result<Vec<ModelInfo>> {
+        let any = chosen(config.resolve_model(&format!("{provider}/any"), env)?, env);
+        let mut models = self.client.list_models(&any.model, time).await.map_err(model_error)?;
+        models.retain(|model| !NOT_FOR_CHAT.iter().any(|part| model.id.contains(part)));
+        models.sort_by_key(|model| Some(model.id.trim_start_matches("models/")) != Config::usual_model(provider));
+        Ok(models)
+    }
+
     async fn first_served(&self, config: &Config, env: &Env, provider: &str) -> Result<Option<Chosen>> {
-        let named =
-            |name: &str| config.resolve_model(&format!("{provider}/{name}"), env).map(|model| chosen(model, env));
-        let served = self.client.list_models(&named("any")?.model, DISCOVERY_TIMEOUT).await.unwrap_or_default();
-        let Some(first) = served.into_iter().find(|model| !model.id.contains("embed")) else { return Ok(None) };
-        let found = named(&first.id)?;
+        let served = self.served(config, env, provider).await.unwrap_or_default();
+        let Some(first) = served.first() else { return Ok(None) };
+        let found = chosen(config.resolve_model(&format!("{provider}/{}", first.id), env)?, env);
         Ok(Some(Chosen { context_window: found.context_window.or(first.context_window), ..found }))
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kioku_config::Config;
 use kioku_journal::Redactor;
@@ -23,6 +23,7 @@ use crate::calls::{self, Pending};
 use crate::context::Context;
 use crate::models::Wish;
 use crate::prompt::Prompt;
+use crate::usage::{Purpose, Spent};
 use crate::{Chosen, Models, answer, child, envelope, model_error};
 
 /// Assumed where the configuration gives no `context_window`.
@@ -133,9 +134,10 @@ impl<'a> Turn<'a> {
                 call = self.look_around()?;
             }
             self.check_budget()?;
+            let asked_at = Instant::now();
             let reply = self.ask_model(&call).await?;
             let stop = reply.stop;
-            let pending = self.keep_reply(&call, reply)?;
+            let pending = self.keep_reply(&call, reply, asked_at.elapsed())?;
             if !pending.is_empty() {
                 calls::run_all(&mut call, &mut self.context, &pending).await?;
                 self.visited = call.take_visited();
@@ -275,7 +277,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Stores the reply, the message that it is, and a stand-in result for each call, all or none.
-    fn keep_reply(&mut self, call: &Call, reply: Reply) -> Result<Vec<Pending>> {
+    fn keep_reply(&mut self, call: &Call, reply: Reply, duration: Duration) -> Result<Vec<Pending>> {
         let usage = Usage { input: reply.usage.input, cached: reply.usage.cached, output: reply.usage.output };
         self.end.usage += usage;
         self.end.steps += 1;
@@ -288,6 +290,14 @@ impl<'a> Turn<'a> {
             if !reply.reasoning.trim().is_empty() {
                 timeline::record(change, source, EventKind::Reasoning { text: reply.reasoning.clone() })?;
             }
+            Spent {
+                purpose: Purpose::Turn,
+                by: Some(&call.seat),
+                model: &self.chosen.spec,
+                usage: reply.usage,
+                duration,
+            }
+            .record(change, &self.config)?;
             self.context.append(change, Item::Assistant(reply), None)?;
             let mut pending = Vec::new();
             for (position, tool_call) in tool_calls.into_iter().enumerate() {

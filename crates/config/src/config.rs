@@ -7,10 +7,10 @@ use kioku_protocol::turn::Mode;
 use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::sections::{Agents, Approval, Effort, Journal, Lisp, Memory, Provider, Rules, Sandbox, Server};
+use crate::sections::{Agents, Approval, Effort, Journal, Lisp, Memory, ModelFacts, Provider, Rules, Sandbox, Server};
 use crate::source::Source;
 use crate::trust::{self, Repository};
-use crate::{Home, invalid};
+use crate::{Home, Keys, invalid};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +23,8 @@ pub struct Config {
     pub approval: Approval,
     /// The tables as written. [`Config::resolve_model`] lays them over the built-in providers.
     pub providers: BTreeMap<String, Provider>,
+    /// By `PROVIDER/MODEL`.
+    pub models: BTreeMap<String, ModelFacts>,
     pub rules: Rules,
     pub sandbox: Sandbox,
     pub journal: Journal,
@@ -33,6 +35,8 @@ pub struct Config {
     /// What the user should be told about this load.
     #[serde(skip)]
     pub notices: Vec<String>,
+    #[serde(skip)]
+    pub keys: Keys,
 }
 
 impl Config {
@@ -45,7 +49,7 @@ impl Config {
             Some(Repository::Ignored(notice)) => notices.push(notice),
             Some(Repository::Absent) | None => {}
         }
-        Ok(Self { notices, ..Self::from_sources(home, &sources)? })
+        Ok(Self { notices, keys: Keys::load(home)?, ..Self::from_sources(home, &sources)? })
     }
 
     /// Later sources win.
@@ -66,6 +70,14 @@ impl Config {
         }
         if let Some(spec) = &self.model {
             self.split_spec(spec).map_err(|error| locate(error, &["model"], sources))?;
+        }
+        for (spec, facts) in &self.models {
+            let located = |error| locate(error, &["models", spec], sources);
+            self.split_spec(spec).map_err(located)?;
+            let any = facts.input_price.or(facts.output_price).or(facts.cached_price).or(facts.cache_write_price);
+            if any.is_some() && facts.input_price.and(facts.output_price).is_none() {
+                return Err(located(invalid(format!("{spec:?} needs both `input_price` and `output_price`"))));
+            }
         }
         Ok(())
     }

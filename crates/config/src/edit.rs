@@ -28,8 +28,15 @@ pub fn set(home: &Home, key: &str, value: &str) -> Result<()> {
     file::write_private(&after.path, after.text.as_bytes())
 }
 
+/// Makes `spec` the user's model, and notes its context window.
+pub fn set_model(home: &Home, spec: &str, context_window: Option<u64>) -> Result<()> {
+    set(home, "model", spec)?;
+    let key = format!("models.{}.context_window", Key::new(spec));
+    context_window.map_or(Ok(()), |tokens| set(home, &key, &tokens.to_string()))
+}
+
 /// Keeps two writers from losing each other's key. The folder is locked because the file is replaced.
-fn lock(home: &Home) -> Result<File> {
+pub(crate) fn lock(home: &Home) -> Result<File> {
     crate::home::create_private_dir(&home.config_dir)?;
     File::open(&home.config_dir)
         .and_then(|dir| dir.lock().map(|()| dir))

@@ -43,6 +43,11 @@ impl Home {
         self.config_dir.join("config.toml")
     }
 
+    /// Not beside the settings, which people share and commit.
+    pub fn keys_file(&self) -> PathBuf {
+        self.data_dir.join("keys.toml")
+    }
+
     /// The folders to keep from commands. None of them lies inside another.
     pub fn private_dirs(&self) -> Vec<PathBuf> {
         let mut dirs = vec![self.config_dir.clone(), self.data_dir.clone(), self.cache_dir.clone()];

@@ -9,6 +9,7 @@ mod edit;
 mod file;
 mod home;
 pub mod instructions;
+mod keys;
 mod model;
 mod secrets;
 mod sections;
@@ -19,8 +20,9 @@ mod tests;
 mod trust;
 
 pub use config::Config;
-pub use edit::set;
+pub use edit::{set, set_model};
 pub use home::Home;
+pub use keys::{Keys, save_key};
 pub use kioku_protocol::Env;
 pub use model::{Candidate, ResolvedModel};
 pub use sections::*;

@@ -3,11 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use kioku_protocol::model::{ProviderChoice, ProviderState};
 use kioku_protocol::{Code, Error, Result};
 use secrecy::SecretString;
 
 use crate::builtin::{self, Builtin};
 use crate::{Api, Config, Effort, Env, Home, Provider, invalid, spelling, variable};
+
+/// Stands for the name of a variable, where a key comes from the key store.
+const SAVED_KEY: &str = "a saved key";
 
 #[derive(Debug, Clone)]
 pub struct ResolvedModel {
@@ -58,7 +62,7 @@ impl Config {
             base_url,
             key,
             effort: self.effort,
-            context_window: table.context_window,
+            context_window: self.context_window(spec),
             max_output_tokens: table.max_output_tokens,
             vision: table.vision.unwrap_or(builtin.is_none_or(|builtin| builtin.vision)),
             stall_timeout: Duration::from_secs(table.stall_timeout_s),
@@ -67,6 +71,42 @@ impl Config {
             headers: table.headers,
             body: table.body,
         })
+    }
+
+    pub fn context_window(&self, spec: &str) -> Option<u64> {
+        let own = self.models.get(spec.trim()).and_then(|facts| facts.context_window);
+        own.or_else(|| self.providers.get(spec.trim().split_once('/')?.0)?.context_window)
+    }
+
+    /// Every provider, and what it lacks. Contacts nothing.
+    pub fn provider_choices(&self, env: &Env) -> Vec<ProviderChoice> {
+        let added = self.providers.keys().map(String::as_str).filter(|name| builtin::find(name).is_none());
+        let choice = |name: &str| {
+            let layers = self.layers(name);
+            let is_local = layers.builtin.is_some_and(|builtin| builtin.default_model.is_none());
+            // Only the host, since the rest may hold a password.
+            let url = layers.base_url(env).ok().and_then(|url| url::Url::parse(&url).ok());
+            let host = url.map(|url| url[url::Position::BeforeHost..url::Position::AfterPort].to_owned());
+            let (state, detail) = match layers.find_key(env) {
+                _ if is_local => (ProviderState::Local, format!("running at {}", host.unwrap_or_default())),
+                Some((source, _)) => (ProviderState::Ready, format!("with {source}")),
+                None if layers.key(env).is_err() => (ProviderState::NeedsKey, String::new()),
+                None => (ProviderState::Ready, format!("at {}", host.unwrap_or_default())),
+            };
+            ProviderChoice { name: name.to_owned(), state, detail, takes_key: layers.check_takes_key(env).is_ok() }
+        };
+        added.chain(builtin::ALL.iter().map(|builtin| builtin.name)).map(choice).collect()
+    }
+
+    pub fn usual_model(provider: &str) -> Option<&'static str> {
+        builtin::find(provider)?.default_model
+    }
+
+    /// Uses `key` for the provider of `spec` as if it were saved, and returns that provider.
+    pub fn try_key<'a>(&mut self, spec: &'a str, key: &str, env: &Env) -> Result<&'a str> {
+        let (provider, _) = self.split_spec(spec)?;
+        self.layers(provider).check_takes_key(env)?;
+        self.keys.insert(provider, key).and(Ok(provider))
     }
 
     /// Best first: providers whose key is set, then the local servers. Contacts nothing.
@@ -127,8 +167,9 @@ impl Config {
         }
     }
 
-    fn layers<'a>(&self, name: &'a str) -> Layers<'a> {
-        Layers { name, table: self.providers.get(name).cloned().unwrap_or_default(), builtin: builtin::find(name) }
+    fn layers<'a>(&'a self, name: &'a str) -> Layers<'a> {
+        let table = self.providers.get(name).cloned().unwrap_or_default();
+        Layers { name, table, builtin: builtin::find(name), saved_key: self.keys.get(name) }
     }
 }
 
@@ -137,6 +178,7 @@ struct Layers<'a> {
     name: &'a str,
     table: Provider,
     builtin: Option<&'static Builtin>,
+    saved_key: Option<&'a str>,
 }
 
 impl Layers<'_> {
@@ -157,8 +199,27 @@ impl Layers<'_> {
     }
 
     /// The variable and its value, less the line ending that a CRLF `.env` file leaves on it.
-    fn find_key<'e>(&self, env: &'e Env) -> Option<(&str, &'e str)> {
+    fn key_in<'e>(&self, env: &'e Env) -> Option<(&str, &'e str)> {
         self.key_variables().into_iter().find_map(|name| Some((name, variable(env, name)?.trim())))
+    }
+
+    fn find_key<'e>(&'e self, env: &'e Env) -> Option<(&'e str, &'e str)> {
+        self.key_in(env).or(self.saved_key.filter(|_| !self.is_keyless()).map(|key| (SAVED_KEY, key)))
+    }
+
+    fn is_keyless(&self) -> bool {
+        self.table.api_key_env.as_deref() == Some("")
+    }
+
+    fn check_takes_key(&self, env: &Env) -> Result<()> {
+        match self.key_in(env) {
+            Some((name, _)) => {
+                Err(invalid(format!("{name} is set, and wins over a saved key")).hint("Correct or unset it."))
+            }
+            None if self.is_keyless() => Err(invalid(format!("the provider `{}` is set to send no key", self.name))
+                .hint("Remove its empty `api_key_env`.")),
+            None => Ok(()),
+        }
     }
 
     fn key(&self, env: &Env) -> Result<Option<SecretString>> {

@@ -10,6 +10,7 @@ impl Config {
     /// Of every provider, in use or not: its key, its headers' values, and a password in its address.
     pub fn secrets(&self, env: &Env) -> Vec<String> {
         let mut secrets: Vec<_> = self.key_variables().iter().filter_map(|name| env.get(name).cloned()).collect();
+        secrets.extend(self.keys.values().cloned());
         for provider in self.providers.values() {
             let private = provider.headers.iter().filter(|(name, _)| !is_public(&name.to_ascii_lowercase()));
             secrets.extend(private.map(|(_, value)| without_scheme(value.trim()).to_owned()));

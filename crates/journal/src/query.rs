@@ -73,6 +73,13 @@ pub fn unresolved(db: &Connection, workspace: &Path, limit: u32) -> Result<Vec<O
     select(db, condition, params![PathColumn(workspace), limit])
 }
 
+/// In one workspace, or in all.
+pub fn unresolved_count(db: &Connection, workspace: Option<&Path>) -> Result<usize> {
+    let sql = "SELECT count(*) FROM operations INDEXED BY open_operations
+               WHERE state IN ('RUNNING', 'UNKNOWN') AND state = 'UNKNOWN' AND (?1 IS NULL OR workspace = ?1)";
+    db.value::<u32>(sql, [workspace.map(PathColumn)]).map(|count| count as usize)
+}
+
 /// The operations that are running in a channel, or in `workspace` for any channel.
 pub fn running_in(db: &Connection, channel: &ChannelId, workspace: Option<&Path>) -> Result<Vec<Operation>> {
     select(db, &format!("{RUNNING} AND (channel = ? OR +workspace = ?)"), params![channel, workspace.map(PathColumn)])

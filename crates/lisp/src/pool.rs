@@ -35,6 +35,7 @@ struct Shared {
     cache_dir: PathBuf,
     state_dir: PathBuf,
     seats: Arc<Seats>,
+    used: watch::Sender<()>,
     slots: Mutex<BTreeMap<String, Arc<Slot>>>,
 }
 
@@ -53,7 +54,14 @@ pub struct Check {
 impl Pool {
     /// Both folders are absolute, and are the pool's alone. Several servers may share `cache_dir`.
     pub fn new(supervisor: Supervisor, cache_dir: PathBuf, state_dir: PathBuf) -> Self {
-        Self(Arc::new(Shared { supervisor, cache_dir, state_dir, seats: Arc::default(), slots: Mutex::default() }))
+        Self(Arc::new(Shared {
+            supervisor,
+            cache_dir,
+            state_dir,
+            seats: Arc::default(),
+            used: watch::Sender::default(),
+            slots: Mutex::default(),
+        }))
     }
 
     /// Evaluations of one owner take turns. An error means that none of the code ran.
@@ -143,6 +151,7 @@ impl Pool {
     pub async fn recover(&self, key: &str) -> bool {
         self.0.seats.confirm_ends().await;
         let slot = self.slot(key);
+        let _hold = slot.hold();
         slot.bury().await;
         slot.forgive_crashes()
     }
@@ -166,6 +175,11 @@ impl Pool {
     /// How many workers count against the limit.
     pub fn live_count(&self) -> watch::Receiver<usize> {
         self.0.seats.count()
+    }
+
+    /// Ticks when a use of any worker begins or ends. With [`Pool::live_count`], that is every change of state.
+    pub fn uses(&self) -> watch::Receiver<()> {
+        self.0.used.subscribe()
     }
 
     /// Evaluating `(restore-definitions)` defines them again. Starts nothing.
@@ -236,6 +250,7 @@ impl Pool {
     fn slot_for(&self, owner: &Owner, settings: &Settings) -> Arc<Slot> {
         let slot = self.slot(&owner.key);
         slot.configure(&owner.label, settings);
+        slot.state.lock().used = self.0.used.clone();
         slot
     }
 
@@ -307,6 +322,7 @@ impl Pool {
 
     async fn clear(&self, key: &str, how: &'static str, then: fn(&Slot) -> Result<()>) -> Result<()> {
         let slot = self.slot(key);
+        let _hold = slot.hold();
         let doom = || slot.state.lock().worker.iter().for_each(|worker| worker.doom(Cause::Request(how)));
         // Once to end the evaluation that holds the turn, and again for a worker that was just starting.
         doom();

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use kioku_protocol::{Code, Error, Result};
 use parking_lot::Mutex;
 use serde::Serialize;
+use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::evaluation::Evaluation;
@@ -41,11 +42,30 @@ pub struct WorkerStatus {
     pub state: WorkerState,
     pub generation: u64,
     pub definitions: usize,
+    /// Its last process was lost, and it has been neither replaced nor recovered.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub crashed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
     /// The [`Run::id`] of the evaluation that waits for a restart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paused: Option<String>,
+}
+
+impl WorkerStatus {
+    /// One word for a person, and whether it is a failure.
+    pub fn condition(&self) -> (&'static str, bool) {
+        match self.state {
+            WorkerState::Halted => ("halted", true),
+            WorkerState::Unconfirmed => ("unconfirmed", true),
+            _ if self.crashed => ("crashed", true),
+            WorkerState::Starting => ("starting", false),
+            WorkerState::Idle => ("idle", false),
+            WorkerState::Busy => ("busy", false),
+            WorkerState::Paused => ("paused", false),
+            WorkerState::Stopped => ("stopped", false),
+        }
+    }
 }
 
 /// While one exists, the idle timeout leaves the worker alone.
@@ -63,6 +83,8 @@ pub struct Slot {
 #[derive(Default)]
 pub struct State {
     pub label: String,
+    /// Ticks when a use of the worker begins or ends.
+    pub used: watch::Sender<()>,
     pub worker: Option<Arc<Worker>>,
     /// For the next result.
     pub notices: Vec<String>,
@@ -195,6 +217,7 @@ impl Slot {
 
     /// The caller holds the turn.
     pub async fn eval(self: &Arc<Self>, worker: &Worker, eval: Eval) -> Result<Outcome> {
+        self.state.lock().used.send_replace(());
         let copied = self.copy_inputs(eval.inputs).await?;
         let inputs = copied.iter().map(|input| (input.name.as_str(), self.inputs_dir().join(&input.place))).collect();
         let id = worker.next_id();
@@ -225,6 +248,7 @@ impl Slot {
     pub async fn resume(self: &Arc<Self>, resume: Resume) -> Result<Outcome> {
         self.bury().await;
         let (worker, mut pause, restart) = self.take_pause(&resume)?;
+        self.state.lock().used.send_replace(());
         let command = ToWorker::Resume { restart, code: resume.code.as_deref() };
         let evaluation = Evaluation::new(&worker, pause.evaluation, &resume.run, self.saved(), pause.proposals.clone());
         match evaluation.follow(&command).await {
@@ -325,6 +349,8 @@ impl Slot {
             (None, _) if busy && slot.worker.is_none() => WorkerState::Starting,
             (None, _) => WorkerState::Stopped,
         };
+        let was_buried = matches!(slot.last_end, Some(Cause::Crash(_))) && !slot.crashes.is_empty();
+        let crashed = was_buried || slot.worker.as_ref().is_some_and(|worker| worker.has_crashed());
         let pid = live.and_then(|worker| worker.process.pid());
         Some(WorkerStatus {
             key: self.key.clone(),
@@ -332,6 +358,7 @@ impl Slot {
             state,
             generation,
             definitions,
+            crashed,
             pid,
             paused,
         })
@@ -342,6 +369,7 @@ impl Drop for Hold {
     fn drop(&mut self) {
         let mut state = self.0.state.lock();
         state.holds -= 1;
+        state.used.send_replace(());
         let idle = state.holds == 0 && state.pause.is_none() && state.worker.is_some();
         let (Some(timeout), Ok(runtime)) = (state.idle_timeout.filter(|_| idle), tokio::runtime::Handle::try_current())
         else {

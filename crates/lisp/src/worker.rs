@@ -215,6 +215,10 @@ impl Worker {
         self.link.doomed.is_cancelled() || self.process.exit().is_some()
     }
 
+    pub fn has_crashed(&self) -> bool {
+        self.is_doomed() && !matches!(self.link.cause.get(), Some(Cause::Request(_)))
+    }
+
     /// Returns after its last message has been delivered.
     pub async fn ended(&self) -> End {
         let end = self.end.clone().wait_for(Option::is_some).await.ok().and_then(|end| end.clone());

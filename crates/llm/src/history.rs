@@ -125,6 +125,9 @@ pub struct Usage {
     pub output: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cache_write: Option<u64>,
+    /// What the provider says that it charged, in billionths of a US dollar.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nanodollars: Option<u64>,
 }
 
 /// Sums what is known: a count stays `None` only while no reply has reported it.
@@ -135,5 +138,6 @@ impl std::ops::AddAssign for Usage {
         self.cached = sum(self.cached, other.cached);
         self.output = sum(self.output, other.output);
         self.cache_write = sum(self.cache_write, other.cache_write);
+        self.nanodollars = sum(self.nanodollars, other.nanodollars);
     }
 }

@@ -101,6 +101,8 @@ pub enum EventKind {
     TurnEnd(TurnEnd),
     /// Channels, participants or an agenda changed; list them again.
     WorldChanged,
+    /// A Lisp worker's state, the unknown outcomes or the configured model changed. It belongs to no one channel.
+    StatusChanged,
     /// The world was replaced by a checkpoint. Every client gets it, and must drop all that it has read before.
     Restored {
         checkpoint: String,

@@ -115,6 +115,19 @@ pub struct Stopped {
     pub confirmed: bool,
 }
 
+impl Stopped {
+    pub fn describe(&self) -> String {
+        let Self { agents, jobs, confirmed } = self;
+        let agents = agents.iter().map(|handle| format!("@{handle}"));
+        let stopped: Vec<_> = agents.chain((!jobs.is_empty()).then(|| crate::text::count(jobs.len(), "job"))).collect();
+        let start = if stopped.is_empty() { String::new() } else { format!("Stopped {}. ", stopped.join(", ")) };
+        match confirmed {
+            true => start + "Nothing runs here now.",
+            false => start + "Some process has not confirmed its end; see `kioku status`.",
+        }
+    }
+}
+
 /// Lets the stopped or crashed workers of the client's workspace start afresh.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Recover {}

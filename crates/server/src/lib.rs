@@ -8,6 +8,7 @@ mod lifecycle;
 mod methods;
 mod pause;
 mod session;
+mod status;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

@@ -61,6 +61,7 @@ async fn serve(home: Home) -> Result<()> {
     // Released only by the end of the process.
     std::mem::forget(become_the_only_one(&endpoint)?);
     let (services, wakes) = Services::open(home)?;
+    tokio::spawn(crate::status::announce_changes(services.clone()));
     let agents = Agents::start(&services, wakes);
     let server = Arc::new(Server {
         services,

@@ -14,6 +14,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/003_imports.sql"),
     include_str!("../migrations/004_checkpoints.sql"),
     include_str!("../migrations/005_agenda.sql"),
+    include_str!("../migrations/006_usage.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

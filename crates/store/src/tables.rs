@@ -35,6 +35,9 @@ const TABLES: &[(&str, Fate)] = &[
     ("grants", Kept),
     ("untold", Kept),
     ("journal_state", Kept),
+    // What was spent stays spent.
+    ("usage", Kept),
+    ("usage_totals", Kept),
     // The highest IDs ever given, so that none is given again.
     ("sqlite_sequence", Kept),
 ];

@@ -4,6 +4,7 @@ use std::io;
 
 use kioku_protocol::channel::{GetTimeline, ListChannels, NewChannel};
 use kioku_protocol::event::{Event, EventKind};
+use kioku_protocol::glance::Glance;
 use kioku_protocol::server::Watch;
 use kioku_protocol::text::printable;
 use kioku_protocol::world::Agent;
@@ -14,6 +15,7 @@ use crate::composer::Composer;
 use crate::inbox::Sender;
 use crate::link::Link;
 use crate::overlay::Overlay;
+use crate::status::Status;
 use crate::terminal::Screen;
 use crate::theme::Theme;
 use crate::transcript::Transcript;
@@ -39,6 +41,9 @@ pub struct App {
     pub screen_work: Vec<ScreenWork>,
     /// A passing hint for the status line, until the next key.
     pub flash: Option<String>,
+    /// About the channel in view.
+    pub glance: Option<Glance>,
+    pub(crate) status: Status,
     /// Set to leave.
     pub farewell: Option<String>,
 }
@@ -57,13 +62,15 @@ impl App {
             overlays: Vec::new(),
             screen_work: Vec::new(),
             flash: None,
+            glance: None,
+            status: Status::default(),
             farewell: None,
         }
     }
 
     pub fn start(&mut self) {
         self.ask(&Watch::default(), |app, ()| app.refresh_world());
-        self.open_first_channel();
+        self.first_run();
     }
 
     pub fn open_first_channel(&mut self) {
@@ -82,6 +89,7 @@ impl App {
     pub fn open(&mut self, channel: ChannelId) {
         self.ask(&GetTimeline { channel: channel.to_string(), before: None, limit: PAGE }, |app, timeline| {
             app.channel = Some(channel);
+            app.refresh_glance();
             let title = format!("\x1b]2;kioku #{}\x07", printable(&timeline.channel.name));
             app.with_screen(move |_, screen| screen.send(&title));
             app.transcript = Transcript::default();
@@ -106,6 +114,7 @@ impl App {
         ) {
             self.refresh_world();
         }
+        self.status_event(event);
         if self.channel.as_ref() == Some(&event.source.channel_id) {
             self.transcript.push(event);
         }

@@ -9,7 +9,8 @@ pub fn all(app: &mut App, frame: &mut Frame<'_>) {
     app.drop_finished_overlays();
     let mut rest = frame.area();
     let (width, half) = (rest.width, rest.height / 2);
-    let _status = take_bottom(&mut rest, 1);
+    let status = take_bottom(&mut rest, 1);
+    app.draw_status(frame, status);
     let composer = take_bottom(&mut rest, app.composer.height(width).min(half.max(1)));
     let dialog = take_bottom(&mut rest, app.overlays.last().map_or(0, |overlay| overlay.height(width)));
     app.draw_transcript(frame, rest);

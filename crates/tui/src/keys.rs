@@ -13,6 +13,7 @@ impl App {
                 Some(overlay) => overlay.on_paste(&text),
                 None => self.paste_into_composer(&text),
             },
+            Event::Mouse(mouse) if self.status_takes_click(mouse) => {}
             Event::Mouse(mouse) => self.transcript_mouse(mouse),
             _ => {}
         }
@@ -20,7 +21,7 @@ impl App {
 
     fn on_key(&mut self, key: KeyEvent) {
         self.flash = None;
-        if self.overlay_takes(key) || self.transcript_takes(key) || self.composer_takes(key) {
+        if self.overlay_takes(key) || self.status_takes(key) || self.transcript_takes(key) || self.composer_takes(key) {
             return;
         }
         if let (KeyCode::Char('c' | 'd'), Modifiers::CONTROL) = (key.code, key.modifiers) {

@@ -83,6 +83,13 @@ impl<T: Whole> Whole for Option<T> {
     }
 }
 
+pub fn price<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+    checked(input, |price: &Option<f64>| {
+        let is_price = price.is_none_or(|price| (0.0..=1e6).contains(&price));
+        require(is_price, "must be the dollars for a million tokens, such as 2.5")
+    })
+}
+
 pub fn rooted_paths<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<PathBuf>, D::Error> {
     checked(input, |paths: &Vec<PathBuf>| match paths.iter().find(|path| !path.has_root() && !path.starts_with("~")) {
         Some(path) => Err(format!("\"{}\" must start with / or ~/", path.display())),

@@ -1,6 +1,5 @@
 use clap::Args;
 use kioku_protocol::Result;
-use kioku_protocol::text::count;
 use kioku_protocol::undo::{self, Stopped};
 
 use super::status::how_to_abandon;
@@ -14,18 +13,8 @@ pub struct Cancel {}
 impl Run for Cancel {
     fn run(self, context: &mut Context) -> Result<u8> {
         let stopped = context.connect()?.call(&undo::Cancel {})?;
-        context.console.report(&stopped, described)?;
+        context.console.report(&stopped, Stopped::describe)?;
         Ok(if stopped.confirmed { 0 } else { 3 })
-    }
-}
-
-fn described(Stopped { agents, jobs, confirmed }: &Stopped) -> String {
-    let agents = agents.iter().map(|handle| format!("@{handle}"));
-    let stopped: Vec<_> = agents.chain((!jobs.is_empty()).then(|| count(jobs.len(), "job"))).collect();
-    let start = if stopped.is_empty() { String::new() } else { format!("Stopped {}. ", stopped.join(", ")) };
-    match confirmed {
-        true => start + "Nothing runs here now.",
-        false => start + "Some process has not confirmed its end; see `kioku status`.",
     }
 }
 

@@ -18,13 +18,13 @@ fn wait_for_saved_output(home: &TestHome) {
 }
 
 /// As if the supervisor had not got to write one.
-fn lose_the_receipt(home: &TestHome) {
+pub fn lose_the_receipt(home: &TestHome) {
     let is_receipt = |file: &std::path::PathBuf| file.extension().is_some_and(|extension| extension == "json");
     std::fs::remove_file(eventually_some(|| files_in(home, "receipts").find(is_receipt))).unwrap();
 }
 
 /// Kills the server during a command that has printed a line and removed `notes`.
-fn crash_in_a_command(model: &ScriptedModel) -> TestHome {
+pub fn crash_in_a_command(model: &ScriptedModel) -> TestHome {
     let sleep = Sleep::new();
     model.push(shell(&format!("rm notes; echo so far; {sleep}")));
     let home = TestHome::new(model).with_file("notes", "keep me\n");

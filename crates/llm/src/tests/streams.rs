@@ -30,7 +30,7 @@ async fn each_format_gives_the_same_reply() {
             reasoning: "Hmm.".into(),
             calls: vec![call("call_0_0", "read", r#"{"path":"記憶"}"#), call("call_0_1", "search", "{}")],
             native: reply.native.clone(),
-            usage: Usage { input: Some(100), cached: Some(60), output: Some(7), cache_write: None },
+            usage: Usage { input: Some(100), cached: Some(60), output: Some(7), ..Usage::default() },
             stop: Stop::Finished,
         };
         assert_eq!((reply, talk.shown.as_str()), (expected, "Looking."));

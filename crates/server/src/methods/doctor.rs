@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use kioku_config::Route as LispRoute;
 use kioku_journal::{IntoError, blocking};
-use kioku_llm::{Item, Request, Transcript};
 use kioku_ops::Call;
 use kioku_protocol::server::{Doctor, Finding};
 use kioku_protocol::{Code, Error, Result};
@@ -83,13 +82,5 @@ async fn lisp(call: &Call) -> Result<String> {
 }
 
 async fn model(asked: &Asked, call: &Call) -> Result<String> {
-    let models = &asked.server.agents.models;
-    let mut chosen = models.choose(&call.config, &asked.env, None).await?;
-    (chosen.model.max_retries, chosen.model.stall_timeout) = (0, TIMEOUT);
-    let mut transcript = Transcript::from(vec![Item::user("Reply with the one word: ready")]);
-    let request =
-        Request { system: "Be brief.", tools: &[], transcript: &mut transcript, output_schema: None, cache_key: None };
-    let reply = asked.abort.run_until_cancelled(models.client.complete(&chosen.model, request, |_| {})).await;
-    reply.ok_or_else(|| Error::new(Code::Cancelled, "interrupted"))?.map_err(kioku_agent::model_error)?;
-    Ok(format!("{} answered", chosen.spec))
+    super::model::test(asked, &call.config, None).await.map(|spec| format!("{spec} answered"))
 }

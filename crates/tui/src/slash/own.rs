@@ -8,4 +8,6 @@ pub type Own = (&'static str, &'static str, fn(&mut App, &str));
 #[rustfmt::skip]
 pub const OWN: &[Own] = &[
     ("quit", "Leave. Work goes on in the background", |app, _| app.quit()),
+    ("setup", "Choose a provider, a key and a model, and save them", |app, _| app.set_up()),
+    ("recovery", "Workers and unknown outcomes: stop, recover, inspect, abandon", |app, _| app.open_recovery()),
 ];

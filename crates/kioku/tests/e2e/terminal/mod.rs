@@ -1,6 +1,8 @@
 //! The terminal client, on a pseudo-terminal.
 
 mod clients;
+mod first_run;
+mod status;
 
 use kioku_test_support::{Terminal, TestHome};
 

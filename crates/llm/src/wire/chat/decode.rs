@@ -149,6 +149,11 @@ impl ChatDecoder {
     }
 }
 
+/// OpenRouter reports a cost, as a number of dollars.
+fn nanodollars(cost: &Value) -> Option<u64> {
+    cost.as_f64().filter(|cost| *cost >= 0.0).map(|cost| (cost * 1e9).round() as u64)
+}
+
 fn read_usage(usage: &Value) -> Usage {
     let details = &usage["prompt_tokens_details"];
     let input = usage["prompt_tokens"].as_u64();
@@ -159,5 +164,6 @@ fn read_usage(usage: &Value) -> Usage {
         cached: details["cached_tokens"].as_u64().or(usage["prompt_cache_hit_tokens"].as_u64()),
         output: usage["completion_tokens"].as_u64().max(beyond_input),
         cache_write: details["cache_write_tokens"].as_u64(),
+        nanodollars: nanodollars(&usage["cost"]),
     }
 }

@@ -84,6 +84,7 @@ impl ResponsesDecoder {
             cached: usage["input_tokens_details"]["cached_tokens"].as_u64(),
             output: usage["output_tokens"].as_u64(),
             cache_write: usage["input_tokens_details"]["cache_write_tokens"].as_u64(),
+            nanodollars: None,
         };
         let output = list(&response["output"]);
         if output.len() > self.items.len() {

@@ -1,0 +1,109 @@
+//! Finding, trying and choosing a model.
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use kioku_agent::usage::{Purpose, Spent};
+use kioku_config::Config;
+use kioku_journal::blocking;
+use kioku_llm::{Item, Request, Transcript};
+use kioku_protocol::model::{
+    ConfiguredModel, Key, ListModels, ListProviders, ListedModel, ProviderChoice, ProviderState, TestModel, UseModel,
+};
+use kioku_protocol::{Code, Error, Result};
+
+use super::{Handle, Route, route};
+use crate::session::Asked;
+
+const TEST_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        route::<ConfiguredModel>(),
+        route::<ListProviders>(),
+        route::<ListModels>(),
+        route::<TestModel>(),
+        route::<UseModel>(),
+    ]
+}
+
+impl Handle for ConfiguredModel {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Option<String>> {
+        Ok(asked.config()?.model.clone())
+    }
+}
+
+impl Handle for ListProviders {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Vec<ProviderChoice>> {
+        let (config, models) = (&*asked.config()?, &asked.server.agents.models);
+        let present = config.provider_choices(&asked.env).into_iter().map(|choice| async move {
+            let is_local = choice.state == ProviderState::Local;
+            (!is_local || models.served(config, &asked.env, &choice.name).await.is_ok()).then_some(choice)
+        });
+        Ok(join_all(present).await.into_iter().flatten().collect())
+    }
+}
+
+impl Handle for ListModels {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Vec<ListedModel>> {
+        let config = with_key(asked, &format!("{}/any", self.provider), self.key.as_ref())?;
+        let listed = asked.server.agents.models.list(&config, &asked.env, &self.provider).await?;
+        Ok(listed.into_iter().map(|model| ListedModel { id: model.id, context_window: model.context_window }).collect())
+    }
+}
+
+impl Handle for TestModel {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<()> {
+        test(asked, &with_key(asked, &self.model, self.key.as_ref())?, Some(&self.model)).await.map(drop)
+    }
+}
+
+impl Handle for UseModel {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<()> {
+        let model = with_key(asked, &self.model, self.key.as_ref())?.resolve_model(&self.model, &asked.env)?;
+        let is_sane = |tokens: &u64| u32::try_from(*tokens).is_ok();
+        let window = self.context_window.filter(|tokens| model.context_window.is_none() && is_sane(tokens));
+        let home = asked.services().home.clone();
+        let saved = blocking(move || {
+            self.key.map(|key| kioku_config::save_key(&home, &model.provider, &key.0)).transpose()?;
+            kioku_config::set_model(&home, &model.spec(), window)
+        });
+        saved.await?.inspect(|()| crate::status::announce(asked.services()))
+    }
+}
+
+fn with_key(asked: &Asked, spec: &str, key: Option<&Key>) -> Result<Config> {
+    let mut config = Config::clone(&*asked.config()?);
+    key.map(|key| config.try_key(spec, &key.0, &asked.env)).transpose()?;
+    Ok(config)
+}
+
+/// Makes one short call, and returns the `PROVIDER/MODEL` that answered.
+pub(super) async fn test(asked: &Asked, config: &Config, spec: Option<&str>) -> Result<String> {
+    let models = &asked.server.agents.models;
+    let mut chosen = models.choose(config, &asked.env, spec).await?;
+    (chosen.model.max_retries, chosen.model.stall_timeout) = (0, TEST_TIMEOUT);
+    let mut transcript = Transcript::from(vec![Item::user("Reply with the one word: ready")]);
+    let request =
+        Request { system: "Be brief.", tools: &[], transcript: &mut transcript, output_schema: None, cache_key: None };
+    let asked_at = Instant::now();
+    let reply = asked.abort.run_until_cancelled(models.client.complete(&chosen.model, request, |_| {})).await;
+    let usage =
+        reply.ok_or_else(|| Error::new(Code::Cancelled, "interrupted"))?.map_err(kioku_agent::model_error)?.usage;
+    let spent = Spent { purpose: Purpose::Test, by: None, model: &chosen.spec, usage, duration: asked_at.elapsed() };
+    // A store that fails says nothing about the model.
+    if let Err(error) = asked.services().store.write(|transaction| spent.record(transaction, config)) {
+        tracing::warn!("a test call's usage was not recorded: {error}");
+    }
+    Ok(chosen.spec)
+}
