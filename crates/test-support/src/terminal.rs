@@ -8,6 +8,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command};
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Pid, Signal};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
@@ -46,6 +47,7 @@ struct Window {
     /// The answers that the program's queries are still owed.
     replies: String,
     title: String,
+    clipboard: Vec<u8>,
     bells: usize,
 }
 
@@ -157,6 +159,11 @@ impl Terminal {
         self.wait_on(text, |display| display.parser.callbacks().title.contains(text));
     }
 
+    #[track_caller]
+    pub fn wait_for_clipboard(&self, text: &str) {
+        self.wait_on(&format!("a copy of {text}"), |display| display.parser.callbacks().clipboard == text.as_bytes());
+    }
+
     /// How often the bell has rung.
     pub fn bells(&self) -> usize {
         self.display.lock().parser.callbacks().bells
@@ -192,6 +199,10 @@ impl Drop for Terminal {
 impl vt100::Callbacks for Window {
     fn audible_bell(&mut self, _: &mut Screen) {
         self.bells += 1;
+    }
+
+    fn copy_to_clipboard(&mut self, _: &mut Screen, _selection: &[u8], base64: &[u8]) {
+        self.clipboard = BASE64_STANDARD.decode(base64).unwrap();
     }
 
     fn set_window_title(&mut self, _: &mut Screen, title: &[u8]) {

@@ -5,6 +5,7 @@
 pub mod app;
 pub mod composer;
 mod draw;
+pub mod highlight;
 pub mod inbox;
 mod keys;
 pub mod link;

@@ -3,6 +3,7 @@
 mod clients;
 mod first_run;
 mod status;
+mod transcript;
 
 use kioku_test_support::{Terminal, TestHome};
 
