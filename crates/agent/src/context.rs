@@ -1,4 +1,4 @@
-//! An agent's context: what its model is sent. It only grows at its end.
+//! An agent's context: what its model is sent. Short of a rewind, it only grows at its end.
 //!
 //! A reply is stored together with a stand-in result for each of its calls, so the stored history is valid for a
 //! provider whenever the process dies.
@@ -6,12 +6,21 @@
 use kioku_llm::{Item, Transcript};
 use kioku_protocol::{MessageId, ParticipantId, Result};
 use kioku_store::{Connection, Json, Sql, Transaction, params};
+use serde::{Deserialize, Serialize};
 
 use crate::aftermath::{Aftermath, INTERRUPTED};
 use crate::briefing::Told;
 
 /// A row of the stored context.
 pub type Slot = i64;
+
+/// The messages that one row holds, and the newest event and operation when they were taken.
+#[derive(Serialize, Deserialize)]
+pub struct Intake {
+    pub messages: Vec<MessageId>,
+    pub event: i64,
+    pub operation: i64,
+}
 
 pub struct Context {
     agent: ParticipantId,
@@ -50,6 +59,14 @@ impl Context {
         transaction.run(sql, params![self.agent, Json(&item), message])?;
         self.transcript.push(item);
         Ok(())
+    }
+
+    /// Appends the item that holds `messages`, as a place that a rewind can go back to.
+    pub fn take_in(&mut self, transaction: &Transaction<'_>, item: Item, messages: Vec<MessageId>) -> Result<()> {
+        self.append(transaction, item, messages.first().copied())?;
+        let (slot, event) = (transaction.last_insert_rowid(), kioku_world::timeline::end(transaction)?);
+        let intake = Intake { messages, event, operation: kioku_journal::query::end(transaction)? };
+        transaction.run("UPDATE context SET intake = ? WHERE id = ?", params![Json(intake), slot]).map(drop)
     }
 
     pub fn has_messages(&self, db: &Connection) -> Result<bool> {

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::briefing::Told;
+use crate::context::Intake;
 use crate::envelope;
 
 /// A column that holds JSON.
@@ -29,7 +30,7 @@ struct Column {
 const AGENT: &str = "(SELECT '@' || handle FROM participants WHERE id = t.agent)";
 const CHANNEL: &str = "(SELECT '#' || name FROM channels WHERE id = t.channel)";
 
-const COLUMNS: [Column; 5] = [
+const COLUMNS: [Column; 6] = [
     Column {
         table: "context",
         name: "item",
@@ -45,6 +46,14 @@ const COLUMNS: [Column; 5] = [
         fault: "unreadable notes of what the model was told",
         is_readable: parses::<Told>,
         replacement: |_| Some("{}".into()),
+    },
+    Column {
+        table: "context",
+        name: "intake",
+        owner: AGENT,
+        fault: "unreadable places to rewind to",
+        is_readable: parses::<Intake>,
+        replacement: |_| None,
     },
     Column {
         table: "timeline",

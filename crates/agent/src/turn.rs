@@ -11,6 +11,7 @@ use kioku_llm::{Event, Image, Item, Reply, Request, Stop};
 use kioku_ops::{Call, Origin, Seat, Services, Work};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::{TurnEnd, TurnOptions, TurnStatus, Usage};
+use kioku_protocol::world::{Message, Sender};
 use kioku_protocol::{Code, Error, MessageId, ParticipantId, Result, TurnId};
 use kioku_world::delivery::{self, Asker, Audience, Delivery};
 use kioku_world::message::{self, Draft};
@@ -207,7 +208,15 @@ impl<'a> Turn<'a> {
     }
 
     fn take_messages(&mut self, change: &Change<'_>, call: &Call, deliveries: Vec<Delivery>) -> Result<()> {
-        let Some(first) = deliveries.first().map(|delivery| delivery.message.id) else { return Ok(()) };
+        let messages: Vec<_> = deliveries.iter().map(|delivery| delivery.message.id).collect();
+        if messages.is_empty() {
+            return Ok(());
+        }
+        // Clients show the human's messages as waiting, but for the one that began the turn.
+        let has_waited = |message: &Message| message.sender == Sender::Human && self.origin.cause != Some(message.id);
+        if deliveries.iter().any(|delivery| has_waited(&delivery.message)) {
+            change.announce(&call.seat.channel);
+        }
         let (mut texts, mut images) = (Vec::new(), Vec::new());
         for Delivery { message, channel, cause, wakes, asker } in deliveries {
             texts.push(envelope::message(&message, channel == call.seat.channel.id));
@@ -231,7 +240,7 @@ impl<'a> Turn<'a> {
                 .push(envelope::notice(&format!("Your final reply must be only JSON that fits this schema: {schema}")));
         }
         let text = call.actor.redactor.without_keys(texts.join("\n")).into_owned();
-        self.context.append(change, Item::User { text, images }, Some(first))
+        self.context.take_in(change, Item::User { text, images }, messages)
     }
 
     /// What the turn does from now on follows from `cause` too, and takes its client's environment.

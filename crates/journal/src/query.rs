@@ -147,3 +147,15 @@ pub fn is_expired(db: &Connection, op: &OpId) -> Result<bool> {
 pub fn sections(db: &Connection, op: &OpId) -> Result<Vec<String>> {
     db.column("SELECT section FROM outputs WHERE op = ?", [op])
 }
+
+/// The place of the newest operation.
+pub fn end(db: &Connection) -> Result<i64> {
+    db.value("SELECT coalesce(max(seq), 0) FROM operations", [])
+}
+
+/// The operations of `owner` after the place `after` that have ended, changed files, and are not undone.
+pub fn changing_after(db: &Connection, workspace: &Path, owner: &ParticipantId, after: i64) -> Result<Vec<OpId>> {
+    let sql = "SELECT id FROM operations WHERE workspace = ? AND participant = ? AND seq > ? AND state <> 'RUNNING'
+               AND NOT undone AND (changed OR receipt -> 'not_kept' IS NOT NULL)";
+    db.column(sql, params![PathColumn(workspace), owner, after])
+}

@@ -15,6 +15,16 @@ pub fn forget(transaction: &Transaction<'_>, reader: &ParticipantId) -> Result<(
     transaction.run("DELETE FROM seen_files WHERE participant = ?", [reader]).map(drop)
 }
 
+pub fn copy(transaction: &Transaction<'_>, from: &ParticipantId, to: &ParticipantId) -> Result<()> {
+    let sql = "INSERT INTO seen_files SELECT ?, path, digest FROM seen_files WHERE participant = ?";
+    transaction.run(sql, [to, from]).map(drop)
+}
+
+/// Makes every file that `reader` has seen count as changed since.
+pub fn doubt(transaction: &Transaction<'_>, reader: &ParticipantId) -> Result<()> {
+    transaction.run("UPDATE seen_files SET digest = '' WHERE participant = ?", [reader]).map(drop)
+}
+
 /// Whether the file that `plan` replaces has changed since `reader` saw it.
 pub fn is_stale(db: &Connection, reader: &ParticipantId, plan: &Plan) -> Result<bool> {
     let Some(before) = plan.before.filter(|state| state.kind == Kind::File) else { return Ok(false) };

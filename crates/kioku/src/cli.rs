@@ -76,6 +76,7 @@ subcommands! {
         Log(journal::Log),
         Show(journal::Show),
         Undo(undo::Undo),
+        Rewind(rewind::Rewind),
         Cancel(recovery::Cancel),
         Recover(recovery::Recover),
         Abandon(recovery::Abandon),

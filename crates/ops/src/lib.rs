@@ -2,6 +2,7 @@
 
 mod admission;
 mod agenda;
+mod ask;
 mod call;
 mod channels;
 pub mod definitions;

@@ -17,6 +17,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::lisp::operations());
     table.extend(crate::agenda::operations());
     table.extend(crate::channels::operations());
+    table.extend(crate::ask::operations());
     table
 });
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::event::Event;
 use crate::wire::methods;
 use crate::world::{Attachment, Message};
-use crate::{ChannelId, Error, Millis};
+use crate::{ChannelId, Error, MessageId, Millis};
 
 methods! {
     "channel.new": NewChannel => Channel;
@@ -18,6 +18,7 @@ methods! {
     "channel.history": History => Vec<Message>;
     "channel.timeline": GetTimeline => Timeline;
     "channel.read": MarkRead => ();
+    "channel.waiting": ListWaiting => Vec<WaitingMessage>;
     "send": Post => Posted;
 }
 
@@ -129,6 +130,30 @@ pub struct Timeline {
 pub struct MarkRead {
     pub channel: String,
     pub seq: Option<i64>,
+}
+
+/// The human's messages in a channel that its agents have yet to take, oldest first.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListWaiting {
+    pub channel: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WaitingMessage {
+    pub id: MessageId,
+    /// The start of its text, on one line.
+    pub summary: String,
+    pub due: Due,
+}
+
+/// When an agent will take a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Due {
+    NextStep,
+    AfterTurn,
+    /// It starts no turn any more, as after an interruption.
+    NextMessage,
 }
 
 /// Posts as the human.

@@ -99,13 +99,17 @@ pub enum EventKind {
         text: String,
     },
     TurnEnd(TurnEnd),
-    /// Channels, participants or an agenda changed; list them again.
+    /// Channels, participants, waiting messages or an agenda changed; list them again.
     WorldChanged,
     /// A Lisp worker's state, the unknown outcomes or the configured model changed. It belongs to no one channel.
     StatusChanged,
     /// The world was replaced by a checkpoint. Every client gets it, and must drop all that it has read before.
     Restored {
         checkpoint: String,
+    },
+    /// The end of this channel's history has moved to the channel `branch`; read it again.
+    Rewound {
+        branch: String,
     },
     /// An event of a newer server.
     #[serde(other)]

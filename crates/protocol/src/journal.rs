@@ -13,6 +13,7 @@ use crate::{ChannelId, Millis, OpId, QuestionId};
 methods! {
     "log": Log => Vec<Operation>;
     "show": Show => OperationDetail;
+    "question.list": ListQuestions => Vec<Question>;
     "answer": AnswerQuestion => Question;
     "approvals.list": ListGrants => Vec<Grant>;
     "approvals.revoke": RevokeGrants => Vec<Grant>;
@@ -171,6 +172,10 @@ pub struct RevokeGrants {
     /// Without one, all of them.
     pub prefix: Option<String>,
 }
+
+/// Those that wait, in any workspace, oldest first.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListQuestions {}
 
 /// The first answer wins; a later one gets `NOT_FOUND`.
 #[derive(Debug, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ pub mod journal;
 pub mod lisp;
 pub mod mention;
 pub mod model;
+pub mod rewind;
 pub mod server;
 pub mod text;
 pub mod turn;

@@ -48,12 +48,26 @@ pub struct UndoPlan {
     pub warnings: Vec<String>,
 }
 
+impl UndoPlan {
+    /// Whether it would write something, and nothing stands in its way.
+    pub fn can_apply(&self) -> bool {
+        self.files.iter().any(|file| file.action.writes()) && !self.files.iter().any(|file| file.action.blocks())
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct UndoFile {
     pub path: String,
     pub action: UndoAction,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+impl UndoFile {
+    /// The path, with the reason if there is one.
+    pub fn described(&self) -> String {
+        self.reason.as_ref().map_or_else(|| self.path.clone(), |reason| format!("{}: {reason}", self.path))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +89,18 @@ pub enum UndoAction {
 }
 
 impl UndoAction {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Restore => "restore",
+            Self::Remove => "remove",
+            Self::Merge => "merge",
+            Self::Unchanged => "unchanged",
+            Self::Stays => "leave",
+            Self::Conflict => "conflict",
+            Self::Lost | Self::NotKept => "cannot restore",
+        }
+    }
+
     pub fn writes(self) -> bool {
         matches!(self, Self::Restore | Self::Remove | Self::Merge)
     }

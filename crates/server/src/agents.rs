@@ -1,12 +1,14 @@
 //! Running agents. An idle one is only rows in the store; a woken one is a task until its turn ends.
 
 mod children;
+mod hold;
 
 use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+pub use hold::Hold;
 use kioku_agent::{Models, Serving, Turn};
 use kioku_ops::{Origin, Seat, Services};
 use kioku_protocol::event::EventKind;
@@ -29,6 +31,7 @@ struct State {
     working: HashMap<ParticipantId, Working>,
     /// Those that could not run, and the newest message at that time. They try again at the next wake or client.
     parked: HashMap<ParticipantId, MessageId>,
+    held: HashSet<ParticipantId>,
 }
 
 struct Working {
@@ -70,6 +73,12 @@ impl Agents {
             true => AgentStatus::Working,
             false => AgentStatus::Idle,
         }
+    }
+
+    /// The human's messages that the agent works for. None if it is idle.
+    pub fn serving(&self, agent: &ParticipantId) -> Option<Vec<MessageId>> {
+        let serving = self.state.lock().working.get(agent)?.serving.clone();
+        Some(serving.lock().clone())
     }
 
     /// Runs `act` with the agents that are working. None starts or stops meanwhile.
@@ -155,6 +164,9 @@ impl Agents {
         let services = &self.services;
         // A turn that began during a pause could load a context that a restore then replaces.
         if state.working.contains_key(&agent) || services.shutdown.is_cancelled() || services.admission.is_closed() {
+            return;
+        }
+        if state.held.contains(&agent) {
             return;
         }
         state.parked.remove(&agent);

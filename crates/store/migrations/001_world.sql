@@ -90,6 +90,7 @@ CREATE TABLE context (
     agent TEXT NOT NULL REFERENCES participants,
     item TEXT NOT NULL,
     message INTEGER,                        -- the first message that the item holds
+    intake TEXT,                            -- JSON: all of them, and how far the timeline and the journal had come
     told TEXT,                              -- JSON: the facts about its surroundings that the item gave the model
     pending TEXT                            -- the call whose result will replace this stand-in
 );

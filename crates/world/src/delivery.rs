@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use kioku_protocol::channel::{Due, WaitingMessage};
+use kioku_protocol::text::one_line;
 use kioku_protocol::world::{Message, Sender};
 use kioku_protocol::{ChannelId, MessageId, ParticipantId, Result, mention};
 use kioku_store::{Connection, Sql, params};
@@ -14,6 +16,9 @@ pub const MAX_WAKES: i64 = 16;
 
 /// About what the envelope adds to a message, so that a flood of short ones makes several batches too.
 const ENVELOPE_BYTES: usize = 64;
+
+const MAX_WAITING_LISTED: u32 = 100;
+const SUMMARY_CHARS: usize = 200;
 
 #[derive(Clone, Copy)]
 pub enum Audience<'a> {
@@ -273,5 +278,34 @@ pub fn waking_causes(db: &Connection) -> Result<HashSet<MessageId>> {
 /// Keeps an agent's deliveries, or those of one cause, for its next step, but as no reason to run.
 pub fn quieten(change: &Change<'_>, agent: &ParticipantId, cause: Option<MessageId>) -> Result<()> {
     let sql = "UPDATE deliveries SET wakes = 0 WHERE wakes AND recipient = ?1 AND (?2 IS NULL OR cause = ?2)";
-    change.run(sql, params![agent, cause]).map(drop)
+    if change.run(sql, params![agent, cause])? > 0 {
+        change.announce(&channel::get(change, &participant::get(change, agent)?.channel)?);
+    }
+    Ok(())
+}
+
+/// Gives an agent a message once more, as no reason to run.
+pub fn repeat(change: &Change<'_>, agent: &ParticipantId, message: MessageId) -> Result<()> {
+    let sql = "INSERT OR IGNORE INTO deliveries (recipient, message, wakes, mentioned) VALUES (?, ?, 0, 0)";
+    change.run(sql, params![agent, message]).map(drop)
+}
+
+/// The human's messages in an agent's own channel that are meant for it, and that it has yet to take.
+pub fn waiting(db: &Connection, agent: &Participant) -> Result<Vec<WaitingMessage>> {
+    let sql = "SELECT m.id, m.text, d.wakes, d.after_turn, d.mentioned
+               FROM deliveries d CROSS JOIN messages m ON m.id = d.message JOIN participants p ON p.id = m.sender
+               WHERE d.recipient = ? AND m.channel = ? AND p.kind = 'human' ORDER BY d.message DESC LIMIT ?";
+    let rows: Vec<(MessageId, String, bool, bool, bool)> =
+        db.all(sql, params![agent.id, agent.channel, MAX_WAITING_LISTED], |row| row.try_into())?;
+    let listed = rows.into_iter().filter_map(|(id, text, wakes, after_turn, mentioned)| {
+        let due = match (wakes, after_turn) {
+            (true, false) => Due::NextStep,
+            (true, true) => Due::AfterTurn,
+            // It only overheard this one.
+            (false, _) if !mentioned && !mention::find(&text).is_empty() => return None,
+            (false, _) => Due::NextMessage,
+        };
+        Some(WaitingMessage { id, summary: one_line(&text, SUMMARY_CHARS), due })
+    });
+    Ok(listed.collect())
 }

@@ -4,6 +4,7 @@
 
 pub mod agenda;
 pub mod authority;
+pub mod branch;
 pub mod channel;
 pub mod checkpoint;
 pub mod delegation;
@@ -103,7 +104,7 @@ impl Change<'_> {
     }
 
     /// Tells clients to list channels and participants again.
-    fn announce(&self, channel: &Channel) {
+    pub fn announce(&self, channel: &Channel) {
         self.events.borrow_mut().push(Event::new(channel.source(name::HOST, None), EventKind::WorldChanged));
     }
 }

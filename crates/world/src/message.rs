@@ -154,8 +154,7 @@ fn from_row(row: &Row<'_>) -> Mapped<Message> {
 }
 
 pub fn get(db: &Connection, id: MessageId) -> Result<Message> {
-    db.first(&select("m.id = ?"), [id], from_row)?
-        .ok_or_else(|| Error::new(Code::NotFound, format!("there is no message {id}")))
+    db.first(&select("m.id = ?"), [id], from_row)?.ok_or_else(|| missing(id))
 }
 
 /// The first `limit` messages of a channel after the one numbered `after`, or else the last `limit`. It stops early,
@@ -179,6 +178,14 @@ pub fn history(
         }
     }
     Ok(messages)
+}
+
+pub fn channel_of(db: &Connection, id: MessageId) -> Result<ChannelId> {
+    db.first("SELECT channel FROM messages WHERE id = ?", [id], |row| row.get(0))?.ok_or_else(|| missing(id))
+}
+
+fn missing(id: MessageId) -> Error {
+    Error::new(Code::NotFound, format!("there is no message {id}"))
 }
 
 pub fn newest(db: &Connection) -> Result<MessageId> {

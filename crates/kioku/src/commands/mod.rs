@@ -14,6 +14,7 @@ pub mod journal;
 pub mod lisp;
 pub mod questions;
 pub mod recovery;
+pub mod rewind;
 pub mod send;
 pub mod server;
 pub mod status;

@@ -32,13 +32,8 @@ impl Run for Undo {
         if self.dry_run {
             return context.console.report(&plan, listing);
         }
-        let acts = plan.files.iter().any(|file| file.action.writes())
-            && (self.partial || !plan.files.iter().any(|file| file.action.blocks()));
-        if acts {
-            context.console.note(&listing(&plan));
-            if !plan.warnings.is_empty() && context.confirm("Undo anyway?") == Some(false) {
-                return Err(Error::new(Code::Cancelled, "nothing was undone"));
-            }
+        if plan.can_apply() || (self.partial && plan.files.iter().any(|file| file.action.writes())) {
+            announce(context, &plan)?;
         }
         // By their IDs, in case another turn has ended since the list was made.
         let target = UndoTarget::Operations(plan.undoes.iter().map(ToString::to_string).collect());
@@ -52,7 +47,16 @@ impl Run for Undo {
     }
 }
 
-fn listing(plan: &UndoPlan) -> String {
+/// Lists the files, and asks where there is a warning.
+pub fn announce(context: &mut Context, plan: &UndoPlan) -> Result<()> {
+    context.console.note(&listing(plan));
+    if !plan.warnings.is_empty() && context.confirm("Undo anyway?") == Some(false) {
+        return Err(Error::new(Code::Cancelled, "nothing was undone"));
+    }
+    Ok(())
+}
+
+pub fn listing(plan: &UndoPlan) -> String {
     let (written, others): (Vec<_>, Vec<_>) = plan.files.iter().partition(|file| file.action.writes());
     let obstacles = others.into_iter().filter(|file| file.action != UndoAction::Unchanged);
     let mut text = table(written.iter().copied().take(MAX_LISTED).chain(obstacles).map(row));
@@ -65,19 +69,10 @@ fn listing(plan: &UndoPlan) -> String {
 }
 
 fn row(file: &UndoFile) -> [String; 2] {
-    let action = match file.action {
-        UndoAction::Restore => "restore",
-        UndoAction::Remove => "remove",
-        UndoAction::Merge => "merge",
-        UndoAction::Unchanged => "unchanged",
-        UndoAction::Stays => "leave",
-        UndoAction::Conflict => "conflict",
-        UndoAction::Lost | UndoAction::NotKept => "cannot restore",
-    };
-    [action.into(), file.reason.as_ref().map_or_else(|| file.path.clone(), |reason| format!("{}: {reason}", file.path))]
+    [file.action.verb().into(), file.described()]
 }
 
-fn outcome(Undone { operation, plan, .. }: &Undone) -> String {
+pub fn outcome(Undone { operation, plan, .. }: &Undone) -> String {
     let restored = operation.changes.iter().filter(|change| change.state == ChangeState::Applied).count();
     let left = match plan.files.iter().filter(|file| file.reason.is_some()).count() {
         0 => String::new(),

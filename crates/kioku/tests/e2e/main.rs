@@ -27,6 +27,7 @@ mod office;
 mod protected;
 mod reference;
 mod repair;
+mod rewind;
 mod secrets;
 mod server;
 mod settings;

@@ -2,13 +2,13 @@
 
 use kioku_journal::{blocking, query};
 use kioku_protocol::Result;
-use kioku_protocol::journal::{AnswerQuestion, Log, Operation, OperationDetail, Question, Show};
+use kioku_protocol::journal::{AnswerQuestion, ListQuestions, Log, Operation, OperationDetail, Question, Show};
 
 use super::{Handle, Route, route};
 use crate::session::Asked;
 
 pub(super) fn routes() -> Vec<Route> {
-    vec![route::<Log>(), route::<Show>(), route::<AnswerQuestion>()]
+    vec![route::<Log>(), route::<Show>(), route::<ListQuestions>(), route::<AnswerQuestion>()]
 }
 
 impl Handle for Log {
@@ -27,6 +27,14 @@ impl Handle for Show {
         let op = services.store.read(|db| query::resolve(db, &self.op))?;
         let (limits, redactor) = (kioku_ops::limits(&services.home, &config), kioku_ops::redactor(&config, &asked.env));
         blocking(move || services.journal.detail(&op, &limits, &redactor)).await?
+    }
+}
+
+impl Handle for ListQuestions {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Vec<Question>> {
+        Ok(asked.services().journal.questions.waiting())
     }
 }
 

@@ -13,6 +13,7 @@ mod lisp;
 mod model;
 mod recovery;
 mod repair;
+mod rewind;
 mod send;
 mod server;
 mod turn;
@@ -42,6 +43,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(model::routes());
     routes.extend(recovery::routes());
     routes.extend(repair::routes());
+    routes.extend(rewind::routes());
     routes.extend(send::routes());
     routes.extend(server::routes());
     routes.extend(turn::routes());

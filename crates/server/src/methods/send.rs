@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use kioku_protocol::channel::{Post, Posted};
+use kioku_protocol::channel::{Due, ListWaiting, Post, Posted, WaitingMessage};
 use kioku_protocol::{Method, Result};
 use kioku_world::delivery::{self, Audience};
 use kioku_world::message::{self, Draft};
@@ -13,7 +13,7 @@ use crate::feed::Feed;
 use crate::session::Asked;
 
 pub(super) fn routes() -> Vec<Route> {
-    vec![route::<Post>()]
+    vec![route::<Post>(), route::<ListWaiting>()]
 }
 
 impl Handle for Post {
@@ -49,5 +49,23 @@ impl Handle for Post {
         services.store.sync().await?;
         let last_turns: HashMap<_, _> = origin.iter().flat_map(|origin| origin.turns.lock().clone()).collect();
         Ok(Posted { message, woken, error: last_turns.into_values().find_map(|end| end.error) })
+    }
+}
+
+impl Handle for ListWaiting {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Vec<WaitingMessage>> {
+        let (store, mut waiting) = (&asked.services().store, Vec::new());
+        for agent in store.read(|db| participant::residents(db, &channel::resolve(db, &self.channel)?.id))? {
+            let messages = store.read(|db| delivery::waiting(db, &agent))?;
+            // One that starts a turn is as good as taken.
+            let serving = asked.server.agents.serving(&agent.id);
+            let is_behind = |id| serving.as_ref().is_some_and(|serving| !serving.contains(&id));
+            waiting.extend(messages.into_iter().filter(|one| one.due == Due::NextMessage || is_behind(one.id)));
+        }
+        waiting.sort_by_key(|message| message.id);
+        waiting.dedup_by_key(|message| message.id);
+        Ok(waiting)
     }
 }

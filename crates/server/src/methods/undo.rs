@@ -37,7 +37,7 @@ impl Handle for Undo {
     }
 }
 
-fn select(asked: &Asked, target: &UndoTarget) -> Result<(Call, Selection)> {
+pub(super) fn select(asked: &Asked, target: &UndoTarget) -> Result<(Call, Selection)> {
     let selection = asked.services().store.read(|db| Selection::find(db, &asked.workspace, target))?;
     // The protected file tools refuse links and databases, which a command may well have changed.
     let mode = asked.config()?.mode.max(Mode::Development);
