@@ -1,0 +1,1 @@
+//! Syntax trees, on built-in grammars.
