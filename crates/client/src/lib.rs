@@ -1,5 +1,6 @@
 //! Connects to the server, starting it if needed. Blocking and without a runtime, so that a client stays small.
 
+pub mod attachment;
 mod connection;
 mod launch;
 

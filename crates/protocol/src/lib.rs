@@ -7,6 +7,7 @@ pub mod checkpoint;
 pub mod deletion;
 mod error;
 pub mod event;
+pub mod files;
 pub mod glance;
 mod id;
 pub mod import;

@@ -7,9 +7,9 @@ use std::sync::{Arc, mpsc};
 use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::iterator::Signals;
-use termina::Parser;
 
 use crate::app::App;
+use crate::keyboard::Keyboard;
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -19,7 +19,7 @@ pub struct Inbox {
     sender: Sender,
     work: mpsc::Receiver<Work>,
     bell: UnixStream,
-    parser: Parser,
+    keyboard: Keyboard,
 }
 
 #[derive(Clone)]
@@ -61,7 +61,7 @@ impl Inbox {
                 notified.send(move |app| app.on_signal(signal));
             }
         });
-        Ok(Self { sender, work: queued, bell, parser: Parser::default() })
+        Ok(Self { sender, work: queued, bell, keyboard: Keyboard::default() })
     }
 
     pub fn sender(&self) -> Sender {
@@ -74,17 +74,13 @@ impl Inbox {
         let mut sources = [PollFd::new(&stdin, PollFlags::IN), PollFd::new(&self.bell, PollFlags::IN)];
         rustix::io::retry_on_intr(|| poll(&mut sources, None))?;
         let [typed, rung] = sources.map(|source| !source.revents().is_empty());
-        let mut bytes = [0; READ_BYTES];
         if typed {
-            match rustix::io::read(&stdin, &mut bytes)? {
-                0 => app.quit(),
-                length => self.parser.parse(&bytes[..length], length == READ_BYTES),
-            }
-            while let Some(event) = self.parser.pop() {
-                app.on_input(event);
+            match self.keyboard.read()? {
+                Some(events) => events.into_iter().for_each(|event| app.on_input(event)),
+                None => app.quit(),
             }
         }
-        if rung && self.bell.read(&mut bytes)? > 0 {
+        if rung && self.bell.read(&mut [0; READ_BYTES])? > 0 {
             self.work.try_iter().for_each(|work| work(app));
         }
         Ok(())

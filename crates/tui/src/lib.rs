@@ -7,6 +7,7 @@ pub mod composer;
 mod draw;
 pub mod highlight;
 pub mod inbox;
+mod keyboard;
 mod keys;
 pub mod link;
 pub mod overlay;

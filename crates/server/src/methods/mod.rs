@@ -6,6 +6,7 @@ mod channel;
 mod checkpoint;
 mod delete;
 mod doctor;
+mod files;
 mod glance;
 mod import;
 mod journal;
@@ -37,6 +38,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(delete::routes());
     routes.extend(doctor::routes());
     routes.extend(glance::routes());
+    routes.extend(files::routes());
     routes.extend(import::routes());
     routes.extend(journal::routes());
     routes.extend(lisp::routes());

@@ -1,54 +1,174 @@
 //! Where the user writes.
 
-use kioku_protocol::text::printable;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
-use termina::event::{KeyCode, KeyEvent, Modifiers};
+mod attach;
+mod complete;
+mod editor;
+mod history;
+mod keys;
+mod text;
+mod view;
+mod wrap;
 
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use kioku_protocol::text::one_line;
+use kioku_protocol::world::MAX_MESSAGE_BYTES;
+use kioku_protocol::{Code, Error};
+
+use self::complete::Completion;
+use self::history::Recall;
+pub use self::text::Unsent;
 use crate::app::App;
+use crate::submit::Draft;
+
+const MAX_UNDO_STEPS: usize = 200;
+const MAX_QUERY_CHARS: usize = 200;
 
 #[derive(Default)]
 pub struct Composer {
-    text: String,
+    draft: Unsent,
+    earlier: VecDeque<Unsent>,
+    last: Action,
+    killed: String,
+    recall: Option<Recall>,
+    completion: Completion,
+    /// The width of the text and its first visible row, as last drawn.
+    columns: usize,
+    first_row: usize,
+}
+
+/// What the last key did, where the next may continue it.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Action {
+    #[default]
+    Other,
+    Checkpoint,
+    Typing,
+    Killing,
+    /// Going up or down, as near to this column as each row allows.
+    Climbing(usize),
+}
+
+/// What Enter will do with a draft.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Message,
+    Command,
+    Shell,
+    Lisp,
+}
+
+impl Kind {
+    fn of(text: &str) -> Self {
+        match text.chars().next() {
+            Some('/') => Self::Command,
+            Some('!') => Self::Shell,
+            Some('(') if text.trim_end().ends_with(')') => Self::Lisp,
+            _ => Self::Message,
+        }
+    }
 }
 
 impl Composer {
     pub fn is_empty(&self) -> bool {
-        self.text.is_empty()
+        self.draft.is_empty()
     }
 
     pub fn set_text(&mut self, text: &str) {
-        self.text = printable(text).into();
+        self.checkpoint();
+        self.draft.set_text(text);
+        self.completion = Completion::default();
     }
 
-    /// The rows that it would like.
-    pub fn height(&self, _width: u16) -> u16 {
-        1
+    /// Undo brings it back.
+    pub fn clear(&mut self) {
+        self.set_text("");
+        self.draft.attachments.clear();
+    }
+
+    /// Hands over the whole draft, and starts afresh.
+    pub fn take(&mut self) -> Unsent {
+        let fresh = Self { killed: std::mem::take(&mut self.killed), columns: self.columns, ..Self::default() };
+        std::mem::replace(self, fresh).draft
+    }
+
+    pub fn put(&mut self, draft: Unsent) {
+        self.take();
+        self.draft = draft;
+    }
+
+    /// Gives back a draft that was not sent after all, ahead of whatever has been typed since.
+    pub fn restore(&mut self, Draft { text, attachments, .. }: Draft) {
+        self.checkpoint();
+        let draft = &mut self.draft;
+        let from_end = draft.text.len() - draft.cursor;
+        if !draft.text.is_empty() && !text.is_empty() {
+            draft.replace(0..0, "\n");
+        }
+        draft.cursor = 0;
+        draft.bring_back(&text);
+        draft.cursor = draft.text.len() - from_end;
+        draft.attachments.splice(..0, attachments.into_iter().map(Rc::new));
+        self.completion = Completion::default();
+    }
+
+    /// Comes before each change that undo can take back.
+    fn checkpoint(&mut self) {
+        self.recall = None;
+        if self.earlier.back() != Some(&self.draft) {
+            self.earlier.push_back(self.draft.clone());
+        }
+        if self.earlier.len() > MAX_UNDO_STEPS {
+            self.earlier.pop_front();
+        }
+        self.last = Action::Checkpoint;
+    }
+
+    fn undo(&mut self) {
+        let changed = std::iter::from_fn(|| self.earlier.pop_back()).find(|draft| *draft != self.draft);
+        if let Some(draft) = changed {
+            self.draft = draft;
+        }
+        (self.last, self.recall) = (Action::Other, None);
     }
 }
 
 impl App {
-    pub(crate) fn composer_takes(&mut self, key: KeyEvent) -> bool {
-        match key.code {
-            KeyCode::Char(typed) if !key.modifiers.contains(Modifiers::CONTROL) => self.composer.text.push(typed),
-            KeyCode::Backspace => drop(self.composer.text.pop()),
-            KeyCode::Enter => {
-                let text = std::mem::take(&mut self.composer.text);
-                self.submit(text.into());
-            }
-            _ => return false,
-        }
-        true
-    }
-
     pub(crate) fn paste_into_composer(&mut self, text: &str) {
-        self.composer.text += &printable(text);
+        if let Some(search) = self.composer.recall.as_mut().filter(|recall| recall.query.is_some()) {
+            return search.edit_query(&mut self.composer.draft, |query| *query += &one_line(text, MAX_QUERY_CHARS));
+        }
+        if text.len() + self.composer.draft.unfolded().len() > MAX_MESSAGE_BYTES {
+            let message = format!("that paste would make the message larger than {} MiB", MAX_MESSAGE_BYTES >> 20);
+            return self.fail(&Error::new(Code::LimitExceeded, message).hint("Save it as a file, and `/attach` that."));
+        }
+        if self.draft_kind() != Kind::Message || !self.attach_dropped(text) {
+            self.composer.checkpoint();
+            self.composer.draft.paste(text);
+        }
+        self.composer.completion = Completion::default();
     }
 
-    pub(crate) fn draw_composer(&mut self, frame: &mut Frame<'_>, area: Rect) {
-        let line = Line::raw(format!("› {}", self.composer.text));
-        frame.set_cursor_position((area.x + line.width().min(area.width.into()) as u16, area.y));
-        frame.render_widget(line, area);
+    fn draft_kind(&self) -> Kind {
+        Kind::of(&self.composer.draft.unfolded())
+    }
+
+    fn send_draft(&mut self, after_turn: bool) {
+        let (text, is_message) = (self.composer.draft.unfolded(), self.draft_kind() == Kind::Message);
+        if text.trim().is_empty() && self.composer.draft.attachments.is_empty() {
+            return;
+        }
+        let mut attachments = self.composer.take().attachments;
+        if !is_message {
+            // They wait for a message, so that `/attach` can be used twice.
+            self.composer.draft.attachments = std::mem::take(&mut attachments);
+        }
+        self.remember(&text);
+        self.submit(Draft {
+            text,
+            attachments: attachments.into_iter().map(Rc::unwrap_or_clone).collect(),
+            after_turn,
+        });
     }
 }

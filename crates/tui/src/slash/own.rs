@@ -12,4 +12,5 @@ pub const OWN: &[Own] = &[
     ("recovery", "Workers and unknown outcomes: stop, recover, inspect, abandon", |app, _| app.open_recovery()),
     ("copy", "Copy the last reply", |app, _| app.copy_last_reply()),
     ("scrollback", "Print the transcript into the terminal's own scrollback", |app, _| app.print_transcript()),
+    ("attach", "Add a file or an image to your next message", |app, rest| app.attach(rest)),
 ];

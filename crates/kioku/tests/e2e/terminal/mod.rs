@@ -1,6 +1,7 @@
 //! The terminal client, on a pseudo-terminal.
 
 mod clients;
+mod composer;
 mod first_run;
 mod status;
 mod transcript;
