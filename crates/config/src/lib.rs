@@ -14,7 +14,7 @@ mod model;
 mod secrets;
 mod sections;
 mod source;
-mod spelling;
+pub mod spelling;
 #[cfg(test)]
 mod tests;
 mod trust;

@@ -9,7 +9,7 @@ pub fn hint(wrong: &str, valid: &[&str], kind: &str) -> String {
     }
 }
 
-fn nearest<'a>(wrong: &str, valid: &[&'a str]) -> Option<&'a str> {
+pub fn nearest<'a>(wrong: &str, valid: &[&'a str]) -> Option<&'a str> {
     let wrong: String = wrong.to_lowercase().chars().take(64).collect();
     let scored = valid.iter().map(|name| (strsim::normalized_damerau_levenshtein(&wrong, name), *name));
     // Of two as near, swapped letters are the likelier slip: `modle` is `model`, not `mode`.

@@ -8,12 +8,12 @@ use kioku_protocol::{OpId, Result};
 use kioku_store::{Json, PathColumn, Sql};
 use kioku_workspace::{Blobs, Change, Kind, Mark, State, state_diff};
 
-use crate::{IntoError, Journal, Limits, Redactor, changes, query};
+use crate::{IntoError, Journal, Limits, Redactor, Selection, changes, query};
 
 const MAX_DIFF_BYTES: usize = 8 << 20;
 
 /// Joins diffs, and works out no more of them than fit.
-pub(crate) fn capped(diffs: impl Iterator<Item = String>) -> String {
+pub fn capped(diffs: impl Iterator<Item = String>) -> String {
     let mut joined = String::new();
     for diff in diffs {
         joined += &diff;
@@ -70,18 +70,33 @@ impl Journal {
             let stored = self.store.read(|db| changes::of(db, op))?;
             let files = stored.iter().map(|(change, _)| change).filter(|change| !changes::is_folder(change));
             let diff =
-                capped(files.filter_map(|change| diff(&blobs, change, &changes::relative(&change.path, &workspace))));
+                capped(files.filter_map(|change| diff(&[&blobs], change, &changes::relative(&change.path, &workspace))));
             detail.diff = redactor.without_secrets(diff).into_owned();
         }
         detail.receipt.extend([("undoable".into(), undoable.into()), ("undone".into(), undone.into())]);
         Ok(detail)
     }
+
+    /// Each file from before the first of the operations to after the last. Blocks.
+    pub fn net_diff(&self, selection: &Selection, limits: &Limits, redactor: &Redactor) -> Result<String> {
+        let mut net = BTreeMap::new();
+        for change in selection.changes().filter(|change| !changes::is_folder(change)) {
+            net.entry(&change.path).or_insert_with(|| change.clone()).after = change.after;
+        }
+        let (backups, snapshots) = (self.backups()?, self.snapshots.tracker(&selection.workspace, &limits.snapshots).blobs());
+        let sources: Vec<_> = [&*backups].into_iter().chain(snapshots.as_deref().ok()).collect();
+        let diffs = net.values().map(|change| {
+            let name = changes::relative(&change.path, &selection.workspace);
+            diff(&sources, change, &name).unwrap_or_else(|| format!("{name} changed, but its copies are not kept\n"))
+        });
+        Ok(redactor.without_secrets(capped(diffs)).into_owned())
+    }
 }
 
 /// None where a copy is gone.
-fn diff(blobs: &Blobs, change: &Change, name: &str) -> Option<String> {
+fn diff(sources: &[&Blobs], change: &Change, name: &str) -> Option<String> {
     let contents = |state: Option<State>| match state.filter(|state| state.kind != Kind::Directory) {
-        Some(state) => blobs.get(&state.digest).ok(),
+        Some(state) => sources.iter().find_map(|blobs| blobs.get(&state.digest).ok()),
         None => Some(Vec::new()),
     };
     Some(state_diff((change.before, &contents(change.before)?), (change.after, &contents(change.after)?), name))

@@ -29,6 +29,7 @@ use std::sync::Arc;
 pub use actor::Actor;
 pub use approval::{Rules, grants};
 pub use command::{Command, Ran, Running, Started};
+pub use detail::capped;
 pub use failure::IntoError;
 use kioku_protocol::event::{EventKind, Source};
 use kioku_protocol::{Error, Result};

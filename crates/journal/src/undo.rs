@@ -106,7 +106,11 @@ impl Selection {
         db.column(sql, [Json(self.operations.iter().map(|selected| &selected.op).collect::<Vec<_>>())])
     }
 
-    fn description(&self) -> String {
+    pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.operations.iter().flat_map(|selected| &selected.changes)
+    }
+
+    pub fn description(&self) -> String {
         let handles: BTreeSet<_> = self.operations.iter().map(|selected| format!("@{}", selected.handle)).collect();
         let first = self.operations.iter().take(MAX_DESCRIBED).map(|selected| format!("`{}`", selected.summary));
         format!(
@@ -183,7 +187,7 @@ impl Journal {
     pub async fn plan_undo(&self, actor: &Actor, selection: &Selection) -> Result<(UndoPlan, Vec<Plan>)> {
         let (backups, tracker) =
             (self.backups()?, self.snapshots.tracker(&selection.workspace, &actor.limits.snapshots));
-        let changes: Vec<_> = selection.operations.iter().flat_map(|selected| selected.changes.clone()).collect();
+        let changes: Vec<_> = selection.changes().cloned().collect();
         let (files, has_commands) = (actor.files(), selection.operations.iter().any(|selected| selected.is_command));
         let undos = blocking(move || {
             // An undo of a command's undo finds its merge base among the snapshots too.

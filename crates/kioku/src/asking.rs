@@ -14,8 +14,13 @@ use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+use crate::context::Context;
+
 /// The first Ctrl-C asks the server to interrupt this connection's work; the second leaves without waiting for it.
-pub fn abort_on_interrupt(requests: Requests) -> Result<()> {
+pub fn abort_on_interrupt(context: &Context, requests: Requests) -> Result<()> {
+    if context.is_in_client() {
+        return Ok(());
+    }
     let mut signals = Signals::new([SIGINT, SIGTERM]).map_err(|cause| Error::io("handle Ctrl-C", cause))?;
     std::thread::spawn(move || {
         let mut signals = signals.forever();
@@ -31,19 +36,21 @@ pub fn abort_on_interrupt(requests: Requests) -> Result<()> {
 pub struct Asker {
     requests: Requests,
     has_terminal: bool,
+    /// The terminal client shows questions itself.
+    is_in_client: bool,
     open: Arc<Mutex<VecDeque<Question>>>,
     /// Closing the socket ends the thread.
     reader: Option<(UnixStream, JoinHandle<()>)>,
 }
 
 impl Asker {
-    pub fn new(requests: Requests, has_terminal: bool) -> Self {
-        Self { requests, has_terminal, open: Arc::default(), reader: None }
+    pub fn new(context: &Context, requests: Requests) -> Self {
+        Self { requests, has_terminal: context.has_terminal(), is_in_client: context.is_in_client(), open: Arc::default(), reader: None }
     }
 
     pub fn ask(&mut self, question: &Question) {
         let mut open = lock(&self.open);
-        if open.iter().any(|other| other.id == question.id) {
+        if self.is_in_client || open.iter().any(|other| other.id == question.id) {
             return;
         }
         open.push_back(question.clone());

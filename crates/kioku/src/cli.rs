@@ -75,6 +75,8 @@ subcommands! {
         Status(status::Status),
         Log(journal::Log),
         Show(journal::Show),
+        Diff(diff::Diff),
+        Context(context::ShowContext),
         Undo(undo::Undo),
         Rewind(rewind::Rewind),
         Cancel(recovery::Cancel),

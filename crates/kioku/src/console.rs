@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write};
 
 use kioku_protocol::text::printable;
 use kioku_protocol::{Error, Millis, Result};
+use kioku_tui::Caller;
 use serde::Serialize;
 
 pub struct Console {
@@ -12,12 +13,19 @@ pub struct Console {
     err: Box<dyn Write>,
     /// A pipe gets a result byte for byte; a terminal must not obey it.
     out_is_terminal: bool,
+    /// The terminal client, where this is one of its slash commands.
+    pub caller: Option<Caller>,
 }
 
 impl Console {
     pub fn standard(json: bool) -> Self {
         let out_is_terminal = std::io::stdout().is_terminal();
-        Self { json, out: Box::new(std::io::stdout()), err: Box::new(std::io::stderr()), out_is_terminal }
+        Self { json, out: Box::new(std::io::stdout()), err: Box::new(std::io::stderr()), out_is_terminal, caller: None }
+    }
+
+    pub fn in_client(json: bool, caller: Caller) -> Self {
+        let (out, err) = (Box::new(caller.output()), Box::new(caller.output()));
+        Self { json, out, err, out_is_terminal: true, caller: Some(caller) }
     }
 
     /// Prints `value` with `--json` and otherwise what `for_people` makes of it. Returns the status of success.
@@ -36,6 +44,13 @@ impl Console {
 
     pub fn print(&mut self, text: &str) {
         line(&mut self.out, &if self.out_is_terminal { printable(text) } else { text.into() });
+    }
+
+    pub fn print_diff(&mut self, diff: &str) {
+        match &self.caller {
+            Some(caller) => caller.show_diff(diff),
+            None => self.print(diff),
+        }
     }
 
     /// A piece of a program's output, with no newline added.
@@ -58,6 +73,8 @@ impl Console {
     pub fn fail(&mut self, error: &Error) -> u8 {
         if self.json {
             self.print_json(&serde_json::json!({ "error": error }));
+        } else if let Some(caller) = &self.caller {
+            caller.fail(error);
         } else {
             self.note(&format!("error: {error}"));
         }

@@ -47,15 +47,23 @@ impl Context {
         }
     }
 
-    /// Whether a person is there to be prompted.
+    /// Whether this is a slash command. Then the terminal and the signals are the client's, and must be left alone.
+    pub fn is_in_client(&self) -> bool {
+        self.console.caller.is_some()
+    }
+
+    /// Whether a person is there to be prompted on standard input.
     pub fn has_terminal(&self) -> bool {
-        std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+        !self.is_in_client() && std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
     }
 
     /// Asks yes or no at the terminal, unless `--yes` was given. None where nobody can be asked.
     pub fn confirm(&mut self, question: &str) -> Option<bool> {
         if self.global.yes {
             return Some(true);
+        }
+        if let Some(caller) = &self.console.caller {
+            return Some(caller.confirm(question));
         }
         if !self.has_terminal() {
             return None;
@@ -72,14 +80,16 @@ impl Context {
         let home_json = serde_json::to_string(&home).map_err(Error::internal)?;
         Ok(Launcher {
             endpoint: Endpoint::new(&home.run_dir),
-            hello: Hello { directory, env: self.env.clone(), attended: self.has_terminal() },
+            hello: Hello { directory, env: self.env.clone(), attended: self.has_terminal() || self.is_in_client() },
             server_arguments: vec!["server".into(), "run".into(), home_json],
         })
     }
 
     /// Starts the server if there is none.
     pub fn connect(&mut self) -> Result<Client> {
-        self.launcher()?.connect(|notice| self.console.note(notice))
+        let client = self.launcher()?.connect(|notice| self.console.note(notice))?;
+        self.console.caller.as_ref().map(|caller| caller.abort_on_escape(client.requests())).transpose()?;
+        Ok(client)
     }
 
     /// For a command that is one request.

@@ -15,6 +15,9 @@ pub fn text_file(context: &Context, path: &Path) -> Result<String> {
 }
 
 pub fn standard_input(context: &mut Context) -> Result<String> {
+    if context.is_in_client() {
+        return Err(Error::new(Code::Usage, "a slash command has no standard input").hint("Give the text itself."));
+    }
     let stdin = std::io::stdin();
     let patience = Timespec { tv_sec: 2, tv_nsec: 0 };
     if stdin.is_terminal() || poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&patience)) == Ok(0) {

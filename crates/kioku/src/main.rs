@@ -7,6 +7,7 @@ mod console;
 mod context;
 mod input;
 mod progress;
+mod slash;
 
 use std::process::ExitCode;
 

@@ -12,6 +12,7 @@ use crate::{Code, Error};
 methods! {
     "exec": Exec => Executed;
     "tool.call": CallTool => Value;
+    "tool.call_in_channel": CallInChannel => Value;
 }
 
 /// Posts a prompt, sends the events of the work that it causes, and responds when that work is idle.
@@ -77,6 +78,15 @@ pub struct CallTool {
     /// Makes a repeated request return the saved result.
     #[serde(default)]
     pub call_id: Option<String>,
+}
+
+/// Calls an operation as the human, in a channel's directory and in its timeline. The agents that reside there get the
+/// call and its result at their next step, and are not woken.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CallInChannel {
+    pub channel: String,
+    pub name: String,
+    pub arguments: Value,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -36,6 +36,7 @@ pub struct App {
     pub channel: Option<ChannelId>,
     pub transcript: Transcript,
     pub composer: Composer,
+    pub slash: crate::slash::Slash,
     /// The last one is shown and gets the keys.
     pub overlays: Vec<Box<dyn Overlay>>,
     pub screen_work: Vec<ScreenWork>,
@@ -60,6 +61,7 @@ impl App {
             channel: None,
             transcript: Transcript::default(),
             overlays: Vec::new(),
+            slash: Default::default(),
             screen_work: Vec::new(),
             flash: None,
             glance: None,

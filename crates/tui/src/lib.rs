@@ -13,7 +13,7 @@ pub mod link;
 pub mod overlay;
 pub mod picker;
 mod setup;
-pub mod slash;
+mod slash;
 mod status;
 mod step;
 pub mod submit;
@@ -30,6 +30,7 @@ use kioku_protocol::{Error, Result};
 use crate::app::App;
 use crate::inbox::Inbox;
 use crate::link::Link;
+pub use crate::slash::{Caller, CommandLine, split_words};
 use crate::terminal::Screen;
 
 pub struct Options {
@@ -38,6 +39,7 @@ pub struct Options {
     pub prompt: Option<String>,
     /// For what this client remembers, such as the history of what was typed.
     pub state_dir: PathBuf,
+    pub command_line: std::sync::Arc<dyn CommandLine>,
 }
 
 /// Returns what to print once the terminal is restored.

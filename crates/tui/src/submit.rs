@@ -13,6 +13,14 @@ pub struct Draft {
     pub after_turn: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Message,
+    Command,
+    Shell,
+    Lisp,
+}
+
 impl From<String> for Draft {
     fn from(text: String) -> Self {
         Self { text, ..Self::default() }
@@ -21,8 +29,21 @@ impl From<String> for Draft {
 
 impl App {
     pub fn submit(&mut self, draft: Draft) {
-        if !self.run_slash(&draft.text) {
-            self.post(draft);
+        match self.kind_of(&draft.text) {
+            Kind::Message => self.post(draft),
+            Kind::Command => self.run_slash(draft),
+            Kind::Shell => self.run_shell(&draft.text[1..], false),
+            Kind::Lisp => self.evaluate(&draft.text),
+        }
+    }
+
+    /// A draft that starts with a space is always a message.
+    pub fn kind_of(&self, text: &str) -> Kind {
+        match text.split_at_checked(1) {
+            Some(("/", line)) if crate::slash::is_command(self, line) => Kind::Command,
+            Some(("!", command)) if !command.starts_with(['!', '[', '=']) => Kind::Shell,
+            Some(("(", _)) if kioku_protocol::lisp_syntax::is_whole_forms(text) => Kind::Lisp,
+            _ => Kind::Message,
         }
     }
 

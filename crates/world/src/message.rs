@@ -67,6 +67,21 @@ pub fn post(change: &Change<'_>, draft: Draft<'_>, audience: Audience<'_>) -> Re
     Ok(message)
 }
 
+/// Gives a notice to the agents of a channel without waking them. It is in the history but not in the timeline, and is
+/// never unread, since it tells of what the human has just seen.
+pub fn tell_residents(change: &Change<'_>, channel: &Channel, text: &str) -> Result<()> {
+    let mut agents = crate::participant::residents(change, &channel.id)?;
+    agents.retain(|resident| !resident.is_human());
+    if agents.is_empty() {
+        return Ok(());
+    }
+    let draft = Draft::notice(channel, text);
+    let message = store(change, &draft, None, false)?;
+    agents.iter().try_for_each(|agent| {
+        delivery::distribute(change, &draft, &message, Audience::Only { recipient: &agent.id, wakes: false })
+    })
+}
+
 /// Another message under a used key would otherwise be lost without a word.
 fn resent(earlier: Message, draft: &Draft<'_>) -> Result<Message> {
     if earlier.channel == draft.channel.name && earlier.text == draft.text {
@@ -89,10 +104,16 @@ fn check(draft: &Draft<'_>) -> Result<()> {
 
 /// Gives the message its number and its place in the timeline, and delivers it to nobody.
 pub(crate) fn insert(change: &Change<'_>, draft: &Draft<'_>, relay_of: Option<MessageId>) -> Result<Message> {
+    let message = store(change, draft, relay_of, !draft.sender.is_some_and(Participant::is_human))?;
+    timeline::record_message(change, &draft.channel.source(&message.from, cause_of(draft, &message)), &message)?;
+    Ok(message)
+}
+
+fn store(change: &Change<'_>, draft: &Draft<'_>, relay_of: Option<MessageId>, unread: bool) -> Result<Message> {
     let at = now();
     let seq: i64 = change.value(
         "UPDATE channels SET last_seq = last_seq + 1, unread = unread + ?, active_at = ? WHERE id = ? RETURNING last_seq",
-        params![!draft.sender.is_some_and(Participant::is_human), at, draft.channel.id],
+        params![unread, at, draft.channel.id],
     )?;
     change.run(
         "INSERT INTO messages (channel, seq, sender, text, relay_of, attachments, options, client_key, cause, at)
@@ -110,9 +131,7 @@ pub(crate) fn insert(change: &Change<'_>, draft: &Draft<'_>, relay_of: Option<Me
             at
         ],
     )?;
-    let message = get(change, change.last_insert_rowid())?;
-    timeline::record_message(change, &draft.channel.source(&message.from, cause_of(draft, &message)), &message)?;
-    Ok(message)
+    get(change, change.last_insert_rowid())
 }
 
 /// A message of the human's is its own cause, and so is one that the human sends from an agent's worker.

@@ -59,8 +59,8 @@ impl Run for Exec {
     fn run(self, context: &mut Context) -> Result<u8> {
         let request = self.request(context)?;
         let mut client = context.connect()?;
-        abort_on_interrupt(client.requests())?;
-        let mut progress = Progress::new(Asker::new(client.requests(), context.has_terminal()));
+        abort_on_interrupt(context, client.requests())?;
+        let mut progress = Progress::new(Asker::new(context, client.requests()));
         let console = &mut context.console;
         let executed = client.call_watching(&request, |event| progress.show(console, &event))?;
         if console.json {

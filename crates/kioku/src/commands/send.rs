@@ -36,8 +36,8 @@ impl Run for Send {
         let text = if text == "-" { input::standard_input(context)? } else { text };
         let request = Post { channel, text, attachments: attachments.read(context)?, key, after_turn, wait };
         let mut client = context.connect()?;
-        abort_on_interrupt(client.requests())?;
-        let mut asker = Asker::new(client.requests(), context.has_terminal());
+        abort_on_interrupt(context, client.requests())?;
+        let mut asker = Asker::new(context, client.requests());
         let console = &mut context.console;
         let mut printed = HashSet::new();
         let posted = client.call_watching(&request, |event| match &event.kind {

@@ -2,6 +2,7 @@
 
 mod git;
 mod removal;
+mod uncommitted;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use git::Git;
 use kioku_protocol::channel::Worktree;
 use kioku_protocol::{ChannelId, Code, Error, Result};
 pub use removal::{discard, remove, require_merged};
+pub use uncommitted::uncommitted;
 
 use crate::Call;
 

@@ -9,6 +9,8 @@ mod doctor;
 mod files;
 mod glance;
 mod import;
+mod in_channel;
+mod inspect;
 mod journal;
 mod lisp;
 mod model;
@@ -40,6 +42,8 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(glance::routes());
     routes.extend(files::routes());
     routes.extend(import::routes());
+    routes.extend(in_channel::routes());
+    routes.extend(inspect::routes());
     routes.extend(journal::routes());
     routes.extend(lisp::routes());
     routes.extend(model::routes());

@@ -1,19 +1,117 @@
-//! Slash commands.
+//! Slash commands: the client's own, the command line's, and the user's Markdown files. Also `!command` and Lisp forms.
 
+mod caller;
+mod custom;
+mod direct;
+mod help;
 mod own;
+mod session;
 
+use std::path::Path;
+
+pub use caller::{Caller, CommandLine};
+use kioku_config::spelling;
+use kioku_protocol::channel::Channel;
+use kioku_protocol::{Code, Error};
+
+use self::own::Own;
 use crate::app::App;
+use crate::submit::Draft;
+
+/// What other agents call the same thing.
+const ALIASES: [(&str, &str); 2] = [("clear", "new"), ("exit", "quit")];
+
+#[derive(Default)]
+pub struct Slash {
+    running: Vec<caller::Running>,
+    paused: Option<direct::Pause>,
+    custom: custom::Cache,
+}
 
 /// Each command's name, without its slash, and one line of help.
-pub fn list(_app: &App) -> Vec<(String, String)> {
-    own::OWN.iter().map(|&(name, help, _)| (name.into(), help.into())).collect()
+pub fn list(app: &App) -> Vec<(String, String)> {
+    let custom = app.custom_commands();
+    built_in(app).chain(custom.iter().map(|command| (command.name.clone(), command.help()))).collect()
+}
+
+/// Whether what follows a slash is meant as a command, and is not a path.
+pub fn is_command(app: &App, line: &str) -> bool {
+    let (name, _) = first_word(line);
+    let could_be_name = name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
+    let is_path = !name.is_empty() && Path::new("/").join(name).exists();
+    (could_be_name && !is_path) || list(app).iter().any(|(known, _)| known == name)
+}
+
+/// As a shell splits them, except that `#name` is a channel and not a comment. None if a quote is not closed.
+pub fn split_words(text: &str) -> Option<Vec<String>> {
+    Some(shlex::split(&text.replace('#', "\0"))?.iter().map(|word| word.replace('\0', "#")).collect())
+}
+
+fn first_word(line: &str) -> (&str, &str) {
+    line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn own() -> impl Iterator<Item = &'static Own> {
+    session::COMMANDS.iter().chain(own::OWN)
+}
+
+/// Where both have a name, the client's own command is the one that runs.
+fn built_in(app: &App) -> impl Iterator<Item = (String, String)> {
+    let mirrored = app.options.command_line.commands().iter().filter(|(name, _)| own().all(|own| own.0 != name));
+    own().map(|&(name, help, _)| (name.into(), help.into())).chain(mirrored.cloned())
 }
 
 impl App {
-    /// Returns whether `text` was a command.
-    pub(crate) fn run_slash(&mut self, text: &str) -> bool {
-        let Some(line) = text.strip_prefix('/') else { return false };
-        let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        own::OWN.iter().find(|own| own.0 == name).map(|own| own.2(self, rest.trim())).is_some()
+    pub(crate) fn run_slash(&mut self, draft: Draft) {
+        let (name, rest) = first_word(&draft.text[1..]);
+        let name = ALIASES.iter().find(|alias| alias.0 == name).map_or(name, |alias| alias.1);
+        if let Some((_, _, run)) = own().find(|own| own.0 == name) {
+            return run(self, rest);
+        }
+        if self.is_mirrored(name) {
+            return self.run_mirrored(name, rest);
+        }
+        self.slash.custom.forget();
+        let expanded = custom::find(&self.custom_commands(), name).map(|command| command.expand(rest));
+        match expanded.unwrap_or_else(|| Err(self.unknown(name))) {
+            Ok(text) => self.post(Draft { text, ..draft }),
+            Err(error) => self.refuse(draft, &error),
+        }
+    }
+
+    fn is_mirrored(&self, name: &str) -> bool {
+        self.options.command_line.commands().iter().any(|(known, _)| known == name)
+    }
+
+    fn run_mirrored(&mut self, name: &str, rest: &str) {
+        let (command_line, typed) = (self.options.command_line.clone(), format!("/{name} {rest}").trim_end().to_owned());
+        let (name, rest) = (name.to_owned(), rest.to_owned());
+        self.note(&format!("› {typed}"));
+        self.in_background(
+            move |caller| command_line.run(&name, &rest, caller),
+            |app, result| result.unwrap_or_else(|error| app.refuse(typed.into(), &error)),
+        );
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let known = list(self);
+        let names: Vec<_> = known.iter().map(|(name, _)| name.as_str()).collect();
+        let guess = spelling::nearest(name, &names).map(|near| format!("Did you mean /{near}? "));
+        Error::new(Code::Usage, format!("there is no command /{name}"))
+            .hint(guess.unwrap_or_default() + "/help lists them. To send this as a message, start it with a space.")
+    }
+
+    /// Says why, and gives the draft back to be mended.
+    fn refuse(&mut self, draft: Draft, error: &Error) {
+        self.fail(error);
+        self.composer.set_text(&draft.text);
+    }
+
+    fn channel_in_view(&self) -> Option<&Channel> {
+        self.world.channel(self.channel.as_ref()?)
+    }
+
+    fn working_directory(&self) -> &Path {
+        self.channel_in_view().map_or(&self.options.launcher.hello.directory, |channel| &channel.cwd)
     }
 }

@@ -6,6 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use kioku_client::Launcher;
+use kioku_protocol::lisp_syntax as syntax;
 use kioku_protocol::text::printable;
 use kioku_protocol::turn::CallTool;
 use kioku_protocol::{Error, Result};
@@ -16,7 +17,7 @@ use reedline::{
 };
 use serde_json::json;
 
-use super::{report, syntax};
+use super::report;
 use crate::context::Context;
 
 const HISTORY_ENTRIES: usize = 5000;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kioku_client::{Launcher, Requests};
+use kioku_client::Requests;
 use kioku_protocol::event::EventKind;
 use kioku_protocol::lisp::CallLisp;
 use kioku_protocol::server::Abort;
@@ -17,7 +17,6 @@ use crate::context::Context;
 
 /// Connects anew for each call, so a REPL outlives a restart of the server.
 pub struct Link {
-    launcher: Launcher,
     agent: Option<String>,
     interrupt: Arc<Mutex<Interrupt>>,
 }
@@ -32,6 +31,9 @@ enum Interrupt {
 impl Link {
     pub fn open(context: &Context, agent: Option<String>) -> Result<Self> {
         let interrupt = Arc::new(Mutex::new(Interrupt::Ignore));
+        if context.is_in_client() {
+            return Ok(Self { agent, interrupt });
+        }
         let mut signals = Signals::new([SIGINT]).map_err(|cause| Error::io("handle Ctrl-C", cause))?;
         let next = interrupt.clone();
         std::thread::spawn(move || {
@@ -43,7 +45,7 @@ impl Link {
                 }
             }
         });
-        Ok(Self { launcher: context.launcher()?, agent, interrupt })
+        Ok(Self { agent, interrupt })
     }
 
     /// Without `--json`, what the code prints is shown here, as early as can be.
@@ -55,10 +57,10 @@ impl Link {
     }
 
     fn connect_and_call(&self, context: &mut Context, name: &str, arguments: Value) -> Result<Value> {
-        let mut client = self.launcher.connect(|notice| context.console.note(notice))?;
+        let mut client = context.connect()?;
         let request =
             CallLisp { name: name.into(), arguments, call: TurnId::random().to_string(), agent: self.agent.clone() };
-        let mut asker = Asker::new(client.requests(), context.has_terminal());
+        let mut asker = Asker::new(context, client.requests());
         let (console, mut printed) = (&mut context.console, Printed::default());
         self.on_interrupt(Interrupt::Abort(client.requests()));
         let result = client.call_watching(&request, |event| match &event.kind {

@@ -4,7 +4,6 @@ mod editor;
 mod link;
 mod repl;
 mod report;
-mod syntax;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;

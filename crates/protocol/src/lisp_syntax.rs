@@ -7,6 +7,8 @@ pub struct Shape {
     pub pairs: Vec<(usize, usize)>,
     /// False after a stray `)`, which no further typing can mend.
     pub unfinished: bool,
+    /// Outside strings and comments, where only a backquote allows one.
+    has_comma: bool,
 }
 
 pub fn shape(code: &str) -> Shape {
@@ -25,6 +27,7 @@ pub fn shape(code: &str) -> Shape {
         };
         match (length, byte) {
             (None, _) => return Shape { unfinished: true, ..shape },
+            (_, b',') => shape.has_comma = true,
             (_, b'(') => open.push(at),
             (_, b')') => match open.pop() {
                 Some(start) => shape.pairs.push((start, at)),
@@ -38,6 +41,24 @@ pub fn shape(code: &str) -> Shape {
         at += length.unwrap_or(1);
     }
     Shape { unfinished: after_quote || !open.is_empty(), ..shape }
+}
+
+/// Whether `text` is one or more whole lists and nothing else, as prose that opens with a parenthesis seldom is.
+pub fn is_whole_forms(text: &str) -> bool {
+    let Shape { pairs, unfinished, has_comma } = shape(text);
+    if unfinished || !text.starts_with('(') || (has_comma && !text.contains('`')) {
+        return false;
+    }
+    let closers: std::collections::HashMap<_, _> = pairs.into_iter().collect();
+    let mut rest = text;
+    while !rest.is_empty() {
+        rest = match closers.get(&(text.len() - rest.len())) {
+            Some(closer) => text[closer + 1..].trim_start(),
+            None if rest.starts_with(';') => rest.split_once('\n').map_or("", |(_, next)| next.trim_start()),
+            None => return false,
+        };
+    }
+    true
 }
 
 /// Where the name that ends `code` starts.
@@ -89,6 +110,16 @@ mod tests {
         }
         for code in ["(a", r"(a #\)", "(a ; )", "\"a", r#""a\""#, "#| #| |#", "|a", "'", "#' ; f", r"#\", "(a \")\""] {
             assert!(shape(code).unfinished, "{code}");
+        }
+    }
+
+    #[test]
+    fn prose_in_parentheses_is_not_whole_forms() {
+        for code in ["(+ 1 2)", "(a)\n (b \"x, y)\") ; why\n", "(list `(,a))"] {
+            assert!(is_whole_forms(code), "{code}");
+        }
+        for prose in ["", " (a)", "(a", "(a))", "(a) first (b) second", "(well, maybe)", "(sorry).", "(記)憶"] {
+            assert!(!is_whole_forms(prose), "{prose}");
         }
     }
 

@@ -1,0 +1,50 @@
+//! `/help`.
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::app::App;
+
+const KEYS: &[(&str, &str)] = &[
+    ("Enter", "Send, or steer an agent that works"),
+    ("Shift-Enter", "A new line; so do Alt-Enter and Ctrl-J"),
+    ("Tab", "Complete, or queue for after the turn"),
+    ("Esc", "Interrupt; twice, rewind"),
+    ("Shift-Tab", "Normal, ask before edits, or plan"),
+    ("Ctrl-R  Ctrl-S", "Search what you typed; search the transcript"),
+    ("Ctrl-G  Ctrl-V", "Write in $EDITOR; paste an image"),
+    ("Ctrl-O", "Expand or fold tool calls and reasoning"),
+    ("Ctrl-T  Alt-S", "Switch channel; show or hide the sidebar"),
+    ("Ctrl-Q  Alt-W", "Show a hidden question; the worker"),
+    ("Ctrl-C  Ctrl-D", "Clear the draft or interrupt; quit"),
+    ("@  #", "Mention an agent or a file; name a channel"),
+    ("!COMMAND  (FORM)", "Run a command; evaluate Lisp"),
+];
+
+impl App {
+    pub(super) fn help(&mut self, topic: &str) {
+        let (name, subcommand) = super::first_word(topic.trim_start_matches('/'));
+        self.slash.custom.forget();
+        let commands = super::list(self);
+        if name.is_empty() {
+            let commands = columns(commands.iter().map(|(name, help)| (format!("/{name}"), first_sentence(help))));
+            let keys = columns(KEYS.iter().map(|&(key, help)| (key.into(), help)));
+            return self.note(&format!("{commands}\n{keys}\nPgUp shows the commands above, and /help NAME tells more of one."));
+        }
+        match commands.iter().find(|(known, _)| known == name) {
+            Some(_) if self.is_mirrored(name) && super::own().all(|own| own.0 != name) => {
+                self.run_mirrored(name, format!("{subcommand} --help").trim_start())
+            }
+            Some((_, help)) => self.note(&format!("/{name}  {help}")),
+            None => self.fail(&self.unknown(name)),
+        }
+    }
+}
+
+fn first_sentence(help: &str) -> &str {
+    help.split(". ").next().and_then(|sentence| sentence.split("; ").next()).unwrap_or(help)
+}
+
+fn columns<'a>(rows: impl Iterator<Item = (String, &'a str)> + Clone) -> String {
+    let widest = rows.clone().map(|(name, _)| name.width()).max().unwrap_or(0);
+    rows.map(|(name, help)| format!("{name}{}  {help}\n", " ".repeat(widest - name.width()))).collect()
+}

@@ -1,0 +1,76 @@
+//! The commands about the conversation in view.
+
+use std::cmp::Reverse;
+
+use kioku_protocol::channel::{ListChannels, NewChannel};
+
+use super::own::Own;
+use crate::app::App;
+use crate::picker::{Choice, Picker};
+
+const INIT: &str = include_str!("init.md");
+
+#[rustfmt::skip]
+pub const COMMANDS: &[Own] = &[
+    ("help", "List the commands and keys, or explain one command", App::help),
+    ("new", "Start afresh in a new channel here, with a name if you give one", App::start_afresh),
+    ("resume", "Go back to a channel of this workspace, or to the one that you name", App::resume),
+    ("agents", "List the agents, and go to one's channel", |app, _| app.choose_agent()),
+    ("init", "Have the agent write AGENTS.md for this project", |app, rest| app.post(format!("{INIT}\n{rest}").trim().to_owned().into())),
+    ("unconfined", "Run a command outside the sandbox", |app, rest| app.run_shell(rest, true)),
+    ("restart", "Go on from a paused Lisp evaluation", App::restart),
+];
+
+impl App {
+    fn start_afresh(&mut self, name: &str) {
+        let (typed, name) = (format!("/new {name}"), Some(name.to_owned()).filter(|name| !name.is_empty()));
+        self.in_background(
+            |caller| caller.call(&NewChannel { name, with_agent: true, ..NewChannel::default() }),
+            |app, made| match made {
+                Ok(made) => app.open(made.id),
+                Err(error) => app.refuse(typed.into(), &error),
+            },
+        );
+    }
+
+    fn resume(&mut self, name: &str) {
+        let name = name.trim_start_matches('#').to_owned();
+        self.ask(&ListChannels { archived_too: true }, move |app, mut channels| {
+            if let Some(named) = channels.iter().find(|channel| channel.name.eq_ignore_ascii_case(&name)) {
+                return app.open(named.id.clone());
+            }
+            if !name.is_empty() {
+                app.note(&format!("There is no channel #{name}."));
+            }
+            let here = app.channel_in_view().map(|channel| &channel.workspace);
+            channels.retain(|it| here.is_none_or(|here| it.workspace == *here) && Some(&it.id) != app.channel.as_ref());
+            channels.sort_by_key(|channel| Reverse(channel.active_at));
+            if channels.is_empty() {
+                return app.note("This workspace has no other channel. Ctrl-T lists those of all workspaces.");
+            }
+            let choices = channels.into_iter().map(|channel| {
+                let residents: String = channel.residents.iter().map(|handle| format!("  @{handle}")).collect();
+                let detail = format!("{}{residents}{}", local_time(channel.active_at), if channel.archived { "  archived" } else { "" });
+                Choice::new(&format!("#{}", channel.name), &detail, move |app| app.open(channel.id))
+            });
+            app.show(Picker::new("Resume", choices.collect()));
+        });
+    }
+
+    fn choose_agent(&mut self) {
+        let mut agents = self.world.agents.clone();
+        agents.reverse();
+        agents.sort_by_key(|agent| agent.status == Default::default());
+        let choices = agents.into_iter().map(|agent| {
+            let parent = agent.parent.map(|parent| format!(", child of @{parent}")).unwrap_or_default();
+            let detail = format!("{} in #{}{parent}", agent.status, agent.channel);
+            Choice::new(&format!("@{}", agent.handle), &detail, move |app| app.open(agent.channel_id))
+        });
+        self.show(Picker::new("Agents", choices.collect()));
+    }
+}
+
+fn local_time(at: kioku_protocol::Millis) -> String {
+    let time = jiff::Timestamp::from_millisecond(at).unwrap_or_default();
+    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%b %d %H:%M").to_string()
+}
