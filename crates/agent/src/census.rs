@@ -35,7 +35,11 @@ pub fn census(call: &Call) -> Result<Census> {
             Item::Assistant(reply) => {
                 add("replies", reply.text.len());
                 add("reasoning", reply.reasoning.len());
-                reported_tokens = reply.usage.input.map(|_| reply.usage.total()).or(reported_tokens);
+                reported_tokens = reply
+                    .usage
+                    .input
+                    .map(|input| input.saturating_add(reply.usage.output.unwrap_or(0)))
+                    .or(reported_tokens);
                 for tool_call in reply.calls {
                     add("tool calls", tool_call.name.len() + tool_call.arguments.len());
                     tool_of.insert(tool_call.id, tool_call.name);

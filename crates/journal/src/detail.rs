@@ -69,8 +69,9 @@ impl Journal {
             let blobs = tracker.blobs().map_err(IntoError::into_error)?;
             let stored = self.store.read(|db| changes::of(db, op))?;
             let files = stored.iter().map(|(change, _)| change).filter(|change| !changes::is_folder(change));
-            let diff =
-                capped(files.filter_map(|change| diff(&[&blobs], change, &changes::relative(&change.path, &workspace))));
+            let diff = capped(
+                files.filter_map(|change| diff(&[&blobs], change, &changes::relative(&change.path, &workspace))),
+            );
             detail.diff = redactor.without_secrets(diff).into_owned();
         }
         detail.receipt.extend([("undoable".into(), undoable.into()), ("undone".into(), undone.into())]);
@@ -83,7 +84,8 @@ impl Journal {
         for change in selection.changes().filter(|change| !changes::is_folder(change)) {
             net.entry(&change.path).or_insert_with(|| change.clone()).after = change.after;
         }
-        let (backups, snapshots) = (self.backups()?, self.snapshots.tracker(&selection.workspace, &limits.snapshots).blobs());
+        let (backups, snapshots) =
+            (self.backups()?, self.snapshots.tracker(&selection.workspace, &limits.snapshots).blobs());
         let sources: Vec<_> = [&*backups].into_iter().chain(snapshots.as_deref().ok()).collect();
         let diffs = net.values().map(|change| {
             let name = changes::relative(&change.path, &selection.workspace);

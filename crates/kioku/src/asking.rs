@@ -45,7 +45,13 @@ pub struct Asker {
 
 impl Asker {
     pub fn new(context: &Context, requests: Requests) -> Self {
-        Self { requests, has_terminal: context.has_terminal(), is_in_client: context.is_in_client(), open: Arc::default(), reader: None }
+        Self {
+            requests,
+            has_terminal: context.has_terminal(),
+            is_in_client: context.is_in_client(),
+            open: Arc::default(),
+            reader: None,
+        }
     }
 
     pub fn ask(&mut self, question: &Question) {

@@ -21,7 +21,9 @@ impl CommandLine for Mirror {
         self.0.get_or_init(|| {
             let cli = Cli::command();
             let offered = cli.get_subcommands().filter(|it| !it.is_hide_set() && !LEFT_OUT.contains(&it.get_name()));
-            offered.map(|it| (it.get_name().into(), it.get_about().map(ToString::to_string).unwrap_or_default())).collect()
+            offered
+                .map(|it| (it.get_name().into(), it.get_about().map(ToString::to_string).unwrap_or_default()))
+                .collect()
         })
     }
 
@@ -56,12 +58,14 @@ impl CommandLine for Mirror {
 
 fn arguments(name: &str, rest: &str) -> Result<Vec<String>> {
     match (name, rest) {
-        ("lisp", "") => Err(Error::new(Code::Usage, "the REPL needs a terminal of its own")
-            .hint("Here, type a form such as (+ 1 2). `/lisp enable`, `disable` and `status` are about the agents' Lisp.")),
+        ("lisp", "") => Err(Error::new(Code::Usage, "the REPL needs a terminal of its own").hint(
+            "Here, type a form such as (+ 1 2). `/lisp enable`, `disable` and `status` are about the agents' Lisp.",
+        )),
         ("lisp", "enable" | "disable" | "status") => Ok(vec!["--route".into(), rest.into()]),
         ("lisp", _) if !rest.starts_with(['-', '\'', '"']) => Ok(vec![rest.into()]),
         _ => kioku_tui::split_words(rest).ok_or_else(|| {
-            Error::new(Code::Usage, "a quote is not closed").hint("Put double quotes around text that holds an apostrophe.")
+            Error::new(Code::Usage, "a quote is not closed")
+                .hint("Put double quotes around text that holds an apostrophe.")
         }),
     }
 }

@@ -19,7 +19,12 @@ impl Run for Tui {
                 .hint("From a script, use `kioku exec PROMPT`. `kioku --help` lists the commands."));
         }
         let (launcher, state_dir) = (context.launcher()?, context.home()?.data_dir.join("terminal"));
-        let farewell = kioku_tui::run(kioku_tui::Options { launcher, prompt: self.prompt, state_dir, command_line: std::sync::Arc::new(crate::slash::Mirror::default()) })?;
+        let farewell = kioku_tui::run(kioku_tui::Options {
+            launcher,
+            prompt: self.prompt,
+            state_dir,
+            command_line: std::sync::Arc::new(crate::slash::Mirror::default()),
+        })?;
         context.console.note(&farewell);
         Ok(0)
     }

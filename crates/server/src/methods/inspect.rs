@@ -25,15 +25,17 @@ impl Handle for GetDiff {
             let description = if diff.is_empty() { "Nothing is uncommitted." } else { "Since the last commit:" };
             return Ok(Diff { description: description.into(), diff });
         }
-        let selection = match call.services.store.read(|db| Selection::find(db, &asked.workspace, &UndoTarget::LastTurn)) {
-            Err(error) if error.code == Code::NotFound => {
-                let description = "No turn has changed a file here. `--uncommitted` compares with the last commit.";
-                return Ok(Diff { description: description.into(), diff: String::new() });
-            }
-            found => found?,
-        };
+        let selection =
+            match call.services.store.read(|db| Selection::find(db, &asked.workspace, &UndoTarget::LastTurn)) {
+                Err(error) if error.code == Code::NotFound => {
+                    let description = "No turn has changed a file here. `--uncommitted` compares with the last commit.";
+                    return Ok(Diff { description: description.into(), diff: String::new() });
+                }
+                found => found?,
+            };
         let made = selection.description();
-        let diff = blocking(move || call.gate().net_diff(&selection, &call.actor.limits, &call.actor.redactor)).await??;
+        let diff =
+            blocking(move || call.gate().net_diff(&selection, &call.actor.limits, &call.actor.redactor)).await??;
         let outcome = if diff.is_empty() { " left the files as they were" } else { "" };
         Ok(Diff { description: format!("The last turn{outcome}: {made}"), diff })
     }
@@ -61,6 +63,7 @@ fn agent(db: &Connection, request: &GetContext, asked: &Asked) -> Result<Partici
         },
     };
     candidates.into_iter().find(|candidate| !candidate.is_human()).ok_or_else(|| {
-        Error::new(Code::NotFound, "there is no agent here, so there is no context").hint("Name one from `kioku agent list`.")
+        Error::new(Code::NotFound, "there is no agent here, so there is no context")
+            .hint("Name one from `kioku agent list`.")
     })
 }

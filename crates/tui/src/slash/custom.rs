@@ -52,7 +52,8 @@ impl App {
         let workspace = self.channel_in_view().map_or(self.working_directory(), |channel| &channel.workspace);
         let mut loaded = self.slash.custom.0.borrow_mut();
         loaded.take_if(|loaded| loaded.workspace != workspace || loaded.at.elapsed() > FRESH_FOR);
-        let load = || Loaded { workspace: workspace.into(), at: Instant::now(), commands: self.load_custom(workspace).into() };
+        let load =
+            || Loaded { workspace: workspace.into(), at: Instant::now(), commands: self.load_custom(workspace).into() };
         loaded.get_or_insert_with(load).commands.clone()
     }
 
@@ -81,17 +82,23 @@ impl App {
 /// By its whole name, or by the last part where only one has that.
 pub fn find<'a>(commands: &'a [Custom], name: &str) -> Option<&'a Custom> {
     let mut by_ending = commands.iter().filter(|command| command.name.rsplit(':').next() == Some(name));
-    commands.iter().find(|command| command.name == name).or_else(|| by_ending.next().filter(|_| by_ending.next().is_none()))
+    commands
+        .iter()
+        .find(|command| command.name == name)
+        .or_else(|| by_ending.next().filter(|_| by_ending.next().is_none()))
 }
 
 impl Custom {
     pub fn help(&self) -> String {
-        self.template.as_ref().map_or_else(|why| format!("warning: {why} ({})", self.path.display()), |it| it.help.clone())
+        self.template
+            .as_ref()
+            .map_or_else(|why| format!("warning: {why} ({})", self.path.display()), |it| it.help.clone())
     }
 
     pub fn expand(&self, arguments: &str) -> Result<String> {
         self.template.as_ref().map(|template| expand(&template.body, arguments)).map_err(|why| {
-            Error::new(Code::Config, format!("/{} cannot be used: {why}", self.name)).hint(format!("Mend {}.", self.path.display()))
+            Error::new(Code::Config, format!("/{} cannot be used: {why}", self.name))
+                .hint(format!("Mend {}.", self.path.display()))
         })
     }
 }
@@ -103,8 +110,12 @@ fn walk(folder: &Path, parents: &[&str], entries_left: &mut usize, files: &mut V
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().replace(char::is_whitespace, "-"));
         match name.rsplit_once('.') {
             _ if name.starts_with('.') => {}
-            _ if path.is_dir() && parents.len() < MAX_DEPTH => walk(&path, &[parents, &[&name]].concat(), entries_left, files),
-            Some((stem, ending)) if ending.eq_ignore_ascii_case("md") => files.push(([parents, &[stem]].concat().join(":"), path)),
+            _ if path.is_dir() && parents.len() < MAX_DEPTH => {
+                walk(&path, &[parents, &[&name]].concat(), entries_left, files)
+            }
+            Some((stem, ending)) if ending.eq_ignore_ascii_case("md") => {
+                files.push(([parents, &[stem]].concat().join(":"), path))
+            }
             _ => {}
         }
     }
@@ -144,9 +155,11 @@ fn parse(text: &str) -> Result<Template, String> {
 }
 
 fn field(front: &[&str], key: &str) -> Option<String> {
-    let (at, start) = front.iter().enumerate().find_map(|(at, line)| Some((at, line.strip_prefix(key)?.strip_prefix(':')?)))?;
+    let (at, start) =
+        front.iter().enumerate().find_map(|(at, line)| Some((at, line.strip_prefix(key)?.strip_prefix(':')?)))?;
     let more = front[at + 1..].iter().copied().take_while(|line| line.starts_with([' ', '\t']));
-    let value = [start.trim()].into_iter().filter(|start| !start.starts_with(['>', '|'])).chain(more).collect::<String>();
+    let value =
+        [start.trim()].into_iter().filter(|start| !start.starts_with(['>', '|'])).chain(more).collect::<String>();
     let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
     Some(unquoted.unwrap_or(&value).into())
 }
@@ -183,7 +196,10 @@ mod tests {
     #[test]
     fn front_matter_gives_the_help() {
         let help = |text| parse(text).map(|template| template.help);
-        assert_eq!(help("\n--- \ndescription: \"Fix: it\"\nargument-hint: [a] [b]\n---\nx").unwrap(), "Fix: it [a] [b]");
+        assert_eq!(
+            help("\n--- \ndescription: \"Fix: it\"\nargument-hint: [a] [b]\n---\nx").unwrap(),
+            "Fix: it [a] [b]"
+        );
         assert_eq!(help("---\ndescription: >-\n  One\n  two\nmodel: m\n---\nx").unwrap(), "One two");
         assert_eq!(help("# Title\n\n---\nx").unwrap(), "Title");
         assert!(help("---\ndescription: x\nbody").is_err() && help("---\n---\n").is_err());

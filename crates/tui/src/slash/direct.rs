@@ -40,8 +40,10 @@ struct Restart {
 impl App {
     pub(crate) fn run_shell(&mut self, command: &str, unconfined: bool) {
         let typed = format!("{}{command}", if unconfined { "/unconfined " } else { "!" });
-        let Some(channel) = self.channel.as_ref().map(ToString::to_string).filter(|_| !command.trim().is_empty()) else {
-            return self.refuse(typed.into(), &Error::new(Code::Usage, "give a command to run in a channel, as in !ls"));
+        let Some(channel) = self.channel.as_ref().map(ToString::to_string).filter(|_| !command.trim().is_empty())
+        else {
+            return self
+                .refuse(typed.into(), &Error::new(Code::Usage, "give a command to run in a channel, as in !ls"));
         };
         let mut arguments = json!({ "command": command.trim(), "timeout_s": COMMAND_TIMEOUT_S });
         if unconfined {
@@ -58,7 +60,8 @@ impl App {
         let Some(channel) = self.channel.as_ref().map(ToString::to_string) else {
             return self.refuse(code.to_owned().into(), &Error::new(Code::Usage, "no channel is open"));
         };
-        let arguments = json!({ "code": code, "timeout_s": LISP_TIMEOUT_S, "pause_on_error": self.slash.paused.is_none() });
+        let arguments =
+            json!({ "code": code, "timeout_s": LISP_TIMEOUT_S, "pause_on_error": self.slash.paused.is_none() });
         let (code, directory) = (code.to_owned(), self.working_directory().to_owned());
         self.call_in(channel.clone(), "lisp_eval", arguments, code.clone(), move |app, result| {
             if let Some(pause) = pause_of(&result) {
@@ -79,7 +82,8 @@ impl App {
         let arguments = json!({ "op": op, "restart": name, "code": code });
         if name == "abort" {
             // Outside the timeline, where it would only repeat the error.
-            let request = CallLisp { name: "lisp_resume".into(), arguments, call: TurnId::random().to_string(), agent: None };
+            let request =
+                CallLisp { name: "lisp_resume".into(), arguments, call: TurnId::random().to_string(), agent: None };
             let abort = move |mut caller: super::Caller| {
                 caller.directory = directory;
                 caller.call(&request)

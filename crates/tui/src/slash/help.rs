@@ -28,7 +28,9 @@ impl App {
         if name.is_empty() {
             let commands = columns(commands.iter().map(|(name, help)| (format!("/{name}"), first_sentence(help))));
             let keys = columns(KEYS.iter().map(|&(key, help)| (key.into(), help)));
-            return self.note(&format!("{commands}\n{keys}\nPgUp shows the commands above, and /help NAME tells more of one."));
+            return self.note(&format!(
+                "{commands}\n{keys}\nPgUp shows the commands above, and /help NAME tells more of one."
+            ));
         }
         match commands.iter().find(|(known, _)| known == name) {
             Some(_) if self.is_mirrored(name) && super::own().all(|own| own.0 != name) => {

@@ -4,6 +4,7 @@ mod caller;
 mod custom;
 mod direct;
 mod help;
+mod model;
 mod own;
 mod session;
 
@@ -84,7 +85,8 @@ impl App {
     }
 
     fn run_mirrored(&mut self, name: &str, rest: &str) {
-        let (command_line, typed) = (self.options.command_line.clone(), format!("/{name} {rest}").trim_end().to_owned());
+        let (command_line, typed) =
+            (self.options.command_line.clone(), format!("/{name} {rest}").trim_end().to_owned());
         let (name, rest) = (name.to_owned(), rest.to_owned());
         self.note(&format!("› {typed}"));
         self.in_background(

@@ -16,6 +16,8 @@ pub const COMMANDS: &[Own] = &[
     ("new", "Start afresh in a new channel here, with a name if you give one", App::start_afresh),
     ("resume", "Go back to a channel of this workspace, or to the one that you name", App::resume),
     ("agents", "List the agents, and go to one's channel", |app, _| app.choose_agent()),
+    ("model", "Choose this agent's model", App::choose_model),
+    ("effort", "Choose how hard this agent's model thinks", App::choose_effort),
     ("init", "Have the agent write AGENTS.md for this project", |app, rest| app.post(format!("{INIT}\n{rest}").trim().to_owned().into())),
     ("unconfined", "Run a command outside the sandbox", |app, rest| app.run_shell(rest, true)),
     ("restart", "Go on from a paused Lisp evaluation", App::restart),
@@ -50,7 +52,11 @@ impl App {
             }
             let choices = channels.into_iter().map(|channel| {
                 let residents: String = channel.residents.iter().map(|handle| format!("  @{handle}")).collect();
-                let detail = format!("{}{residents}{}", local_time(channel.active_at), if channel.archived { "  archived" } else { "" });
+                let detail = format!(
+                    "{}{residents}{}",
+                    local_time(channel.active_at),
+                    if channel.archived { "  archived" } else { "" }
+                );
                 Choice::new(&format!("#{}", channel.name), &detail, move |app| app.open(channel.id))
             });
             app.show(Picker::new("Resume", choices.collect()));
@@ -72,5 +78,5 @@ impl App {
 
 fn local_time(at: kioku_protocol::Millis) -> String {
     let time = jiff::Timestamp::from_millisecond(at).unwrap_or_default();
-    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%b %d %H:%M").to_string()
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%b %d %H:%M").to_string()
 }

@@ -5,6 +5,7 @@ mod composer;
 mod first_run;
 mod status;
 mod transcript;
+mod slash;
 
 use kioku_test_support::{Terminal, TestHome};
 
