@@ -21,7 +21,12 @@ impl App {
 
     fn on_key(&mut self, key: KeyEvent) {
         self.flash = None;
-        if self.overlay_takes(key) || self.status_takes(key) || self.transcript_takes(key) || self.composer_takes(key) || self.command_takes(key) {
+        if self.overlay_takes(key)
+            || self.status_takes(key)
+            || self.transcript_takes(key)
+            || self.composer_takes(key)
+            || self.command_takes(key)
+        {
             return;
         }
         if let (KeyCode::Char('c' | 'd'), Modifiers::CONTROL) = (key.code, key.modifiers) {

@@ -130,6 +130,7 @@ impl App {
         typed: String,
         then: impl FnOnce(&mut App, Value) + Send + 'static,
     ) {
+        self.transcript.follow();
         let request = CallInChannel { channel, name: name.into(), arguments };
         self.in_background(
             move |caller| caller.call(&request),

@@ -64,6 +64,7 @@ fn built_in(app: &App) -> impl Iterator<Item = (String, String)> {
 
 impl App {
     pub(crate) fn run_slash(&mut self, draft: Draft) {
+        self.transcript.follow();
         let (name, rest) = first_word(&draft.text[1..]);
         let name = ALIASES.iter().find(|alias| alias.0 == name).map_or(name, |alias| alias.1);
         if let Some((_, _, run)) = own().find(|own| own.0 == name) {

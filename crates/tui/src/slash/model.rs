@@ -1,6 +1,7 @@
 //! `/model` and `/effort`, for the agent in view.
 
 use kioku_protocol::agent::{Configure, Setting};
+use kioku_protocol::model::ListModels;
 use kioku_protocol::{Code, Error};
 
 use crate::app::App;
@@ -12,7 +13,23 @@ const EFFORTS: [&str; 8] = [DEFAULT, "none", "minimal", "low", "medium", "high",
 impl App {
     pub(super) fn choose_model(&mut self, model: &str) {
         let Some(agent) = self.agent_to_configure() else { return };
-        self.set(&agent, Setting::Model, model);
+        if !model.is_empty() {
+            return self.set(&agent, Setting::Model, model);
+        }
+        let in_use = self.glance.as_ref().and_then(|glance| glance.model.as_ref()?.split_once('/'));
+        let Some(provider) = in_use.map(|(provider, _)| provider.to_owned()) else { return self.set_up() };
+        self.flash(&format!("Asking {provider} for its models…"));
+        self.try_ask(&ListModels { provider: provider.clone(), key: None }, move |app, listed| {
+            app.flash = None;
+            let listed = listed.inspect_err(|error| app.fail(error)).unwrap_or_default();
+            let names =
+                [DEFAULT.into()].into_iter().chain(listed.iter().map(|model| format!("{provider}/{}", model.id)));
+            let current = app.agent().and_then(|agent| agent.model.clone());
+            let mut choices: Vec<_> =
+                names.map(|name| choice(&agent, Setting::Model, &name, current.as_deref())).collect();
+            choices.push(Choice::new("another provider", "changes the default", App::set_up));
+            app.show(Picker::new(&format!("The model of @{agent}"), choices));
+        });
     }
 
     pub(super) fn choose_effort(&mut self, effort: &str) {

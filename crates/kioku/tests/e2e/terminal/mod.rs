@@ -3,9 +3,9 @@
 mod clients;
 mod composer;
 mod first_run;
+mod slash;
 mod status;
 mod transcript;
-mod slash;
 
 use kioku_test_support::{Terminal, TestHome};
 

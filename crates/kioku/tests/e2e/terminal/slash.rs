@@ -47,14 +47,15 @@ fn the_command_line_works_in_the_channel_in_view() {
     for (line, said) in [("/send main -", "has no standard input"), ("/server run x", "not a slash command")] {
         enter(&terminal, line, said);
     }
-    terminal.send("\x15");
+    terminal.send(&"\x7f".repeat("/server run x".len()));
     terminal.send_line("/quit");
     assert_eq!(terminal.wait(), 0);
 }
 
 #[test]
 fn a_slip_keeps_the_draft_and_a_path_is_a_message() {
-    let model = ScriptedModel::start([says("First."), says("Second."), says("Third.")]);
+    let model = ScriptedModel::start([says("First."), says("Second."), says("Third.")])
+        .with_models(json!([{ "id": "model" }, { "id": "other" }]));
     let home = TestHome::new(&model);
     let terminal = start(&home);
 
@@ -70,7 +71,8 @@ fn a_slip_keeps_the_draft_and_a_path_is_a_message() {
     terminal.wait_for_title("#fresh");
     enter(&terminal, "/effort", "How hard @fresh thinks");
     enter(&terminal, "low", "The effort of @fresh is now low.");
-    enter(&terminal, "/model scripted/other", "The model of @fresh is now");
+    enter(&terminal, "/model", "scripted/other");
+    enter(&terminal, "scripted/other", "The model of @fresh is now scripted/other.");
     enter(&terminal, "/init", "Third.");
     let request = model.request(2);
     assert_eq!((request.model(), request.assistant_texts().len()), ("other", 0));
