@@ -1,5 +1,6 @@
 //! `/help`.
 
+use kioku_protocol::text::one_line;
 use unicode_width::UnicodeWidthStr;
 
 use crate::app::App;
@@ -26,8 +27,8 @@ impl App {
         self.slash.custom.forget();
         let commands = super::list(self);
         if name.is_empty() {
-            let commands = columns(commands.iter().map(|(name, help)| (format!("/{name}"), first_sentence(help))));
-            let keys = columns(KEYS.iter().map(|&(key, help)| (key.into(), help)));
+            let commands = columns(commands.iter().map(|(name, help)| (format!("/{name}"), brief(help))));
+            let keys = columns(KEYS.iter().map(|&(key, help)| (key.into(), help.into())));
             return self.note(&format!(
                 "{commands}\n{keys}\nPgUp shows the commands above, and /help NAME tells more of one."
             ));
@@ -42,11 +43,12 @@ impl App {
     }
 }
 
-fn first_sentence(help: &str) -> &str {
-    help.split(". ").next().and_then(|sentence| sentence.split("; ").next()).unwrap_or(help)
+/// Its first sentence, cut so that a row fits in 80 columns.
+fn brief(help: &str) -> String {
+    one_line(help.split(". ").next().and_then(|sentence| sentence.split("; ").next()).unwrap_or(help), 62)
 }
 
-fn columns<'a>(rows: impl Iterator<Item = (String, &'a str)> + Clone) -> String {
+fn columns(rows: impl Iterator<Item = (String, String)> + Clone) -> String {
     let widest = rows.clone().map(|(name, _)| name.width()).max().unwrap_or(0);
     rows.map(|(name, help)| format!("{name}{}  {help}\n", " ".repeat(widest - name.width()))).collect()
 }
