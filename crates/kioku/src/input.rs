@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use kioku_client::attachment::{self, bounded, decode};
-use kioku_protocol::Result;
 use kioku_protocol::world::{Attachment, MAX_MESSAGE_BYTES};
+use kioku_protocol::{Code, Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::context::Context;

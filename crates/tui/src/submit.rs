@@ -13,6 +13,7 @@ pub struct Draft {
     pub after_turn: bool,
 }
 
+/// What Enter will do with a draft.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Message,

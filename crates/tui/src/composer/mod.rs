@@ -20,7 +20,7 @@ use self::complete::Completion;
 use self::history::Recall;
 pub use self::text::Unsent;
 use crate::app::App;
-use crate::submit::Draft;
+use crate::submit::{Draft, Kind};
 
 const MAX_UNDO_STEPS: usize = 200;
 const MAX_QUERY_CHARS: usize = 200;
@@ -48,26 +48,6 @@ enum Action {
     Killing,
     /// Going up or down, as near to this column as each row allows.
     Climbing(usize),
-}
-
-/// What Enter will do with a draft.
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Message,
-    Command,
-    Shell,
-    Lisp,
-}
-
-impl Kind {
-    fn of(text: &str) -> Self {
-        match text.chars().next() {
-            Some('/') => Self::Command,
-            Some('!') => Self::Shell,
-            Some('(') if text.trim_end().ends_with(')') => Self::Lisp,
-            _ => Self::Message,
-        }
-    }
 }
 
 impl Composer {
@@ -151,7 +131,7 @@ impl App {
     }
 
     fn draft_kind(&self) -> Kind {
-        Kind::of(&self.composer.draft.unfolded())
+        self.kind_of(&self.composer.draft.unfolded())
     }
 
     fn send_draft(&mut self, after_turn: bool) {

@@ -107,7 +107,7 @@ impl App {
     /// Says why, and gives the draft back to be mended.
     fn refuse(&mut self, draft: Draft, error: &Error) {
         self.fail(error);
-        self.composer.set_text(&draft.text);
+        self.composer.restore(draft);
     }
 
     fn channel_in_view(&self) -> Option<&Channel> {
