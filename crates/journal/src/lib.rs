@@ -20,6 +20,7 @@ mod scrubber;
 pub mod seen;
 mod snapshots;
 mod spool;
+pub mod task;
 mod undo;
 
 use std::collections::{HashMap, HashSet};

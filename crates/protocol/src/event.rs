@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::journal::Question;
+use crate::task::Task;
 use crate::turn::{TurnEnd, Usage};
 use crate::world::Message;
 use crate::{ChannelId, MessageId, Millis, OpId, QuestionId};
@@ -100,6 +101,11 @@ pub enum EventKind {
     },
     TurnEnd(TurnEnd),
     /// Channels, participants, waiting messages or an agenda changed; list them again.
+    /// A task was stated or changed, or so did its state or evidence.
+    TaskChanged {
+        task: Box<Task>,
+    },
+    /// Channels, participants or an agenda changed; list them again.
     WorldChanged,
     /// A Lisp worker's state, the unknown outcomes or the configured model changed. It belongs to no one channel.
     StatusChanged,

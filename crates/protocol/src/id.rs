@@ -70,6 +70,7 @@ random_id!(
     TurnId
 );
 random_id!(QuestionId);
+random_id!(TaskId);
 
 /// A message's place among all messages of the world.
 pub type MessageId = i64;

@@ -19,6 +19,7 @@ pub mod mention;
 pub mod model;
 pub mod rewind;
 pub mod server;
+pub mod task;
 pub mod text;
 pub mod turn;
 pub mod undo;
@@ -26,7 +27,7 @@ pub mod wire;
 pub mod world;
 
 pub use error::{Code, Error, Result};
-pub use id::{ChannelId, CheckpointId, MessageId, OpId, ParticipantId, QuestionId, TurnId};
+pub use id::{ChannelId, CheckpointId, MessageId, OpId, ParticipantId, QuestionId, TaskId, TurnId};
 pub use wire::Method;
 
 /// A client's environment variables. The server has none of its own.

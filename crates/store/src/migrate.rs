@@ -15,6 +15,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/004_checkpoints.sql"),
     include_str!("../migrations/005_agenda.sql"),
     include_str!("../migrations/006_usage.sql"),
+    include_str!("../migrations/007_tasks.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

@@ -29,6 +29,7 @@ const TABLES: &[(&str, Fate)] = &[
     ("lisp_definitions", Restored),
     ("agendas", Restored),
     ("agenda_items", Restored),
+    ("tasks", Restored),
     ("operations", Kept),
     ("changes", Kept),
     ("outputs", Kept),

@@ -1,0 +1,208 @@
+//! Tasks, their checks, and the evidence that the host has collected for them.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::wire::methods;
+use crate::{ChannelId, Millis, OpId, ParticipantId, TaskId};
+
+methods! {
+    "task.list": ListTasks => Vec<Task>;
+    "task.show": ShowTask => Task;
+    "task.stop": StopTask => Task;
+    "task.resume": ResumeTask => Task;
+}
+
+/// Newest first. The checks of unfinished tasks are compared with the files as they are now.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ListTasks {
+    /// Without one, those of the client's workspace.
+    pub channel: Option<ChannelId>,
+    pub limit: Option<u32>,
+}
+
+/// Here and below, `task` is an ID or a unique prefix of one. Without it, the workspace's latest that fits.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ShowTask {
+    pub task: Option<String>,
+}
+
+/// Interrupts its agent too.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StopTask {
+    pub task: Option<String>,
+}
+
+/// Wakes its agent too.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ResumeTask {
+    pub task: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: TaskId,
+    pub state: TaskState,
+    /// Why it waits, stopped or failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Rises when the Goal, an item or a check changes.
+    pub revision: u32,
+    /// Rises when it is stopped, fails or is resumed.
+    pub generation: u32,
+    pub agent: String,
+    pub agent_id: ParticipantId,
+    pub channel: String,
+    pub channel_id: ChannelId,
+    pub workspace: PathBuf,
+    pub goal: Item,
+    pub items: Vec<Item>,
+    /// Each check that was weakened or removed, in a sentence.
+    pub weakened: Vec<String>,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskState {
+    Working,
+    /// Unfinished, and its agent's turn has ended. The next turn takes it up.
+    Waiting,
+    Stopped,
+    Failed,
+    Done,
+}
+
+/// The Goal, or one step towards it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub text: String,
+    pub check: Check,
+    pub status: CheckStatus,
+    /// What the host saw, or what has changed since.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    /// The check's last run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+}
+
+/// The command must exit with 0, and every assertion that is given must hold.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Check {
+    pub command: String,
+    pub directory: PathBuf,
+    /// Some test passed, none failed, and these are among those that passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<String>>,
+    /// A regular expression for the output, or for `file` if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matches: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<PathBuf>,
+    /// What it depends on, relative to the workspace. None means all of it.
+    pub paths: Vec<PathBuf>,
+    /// Set with `kioku exec --check`, so the agent cannot change it.
+    pub by_user: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckStatus {
+    NotRun,
+    Failed,
+    Stale,
+    /// It passed, and nothing that it depends on has changed since.
+    Fresh,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub op: OpId,
+    /// A digest of the files that the check depends on, as they were while it ran.
+    pub sources: String,
+    pub at: Millis,
+}
+
+impl TaskState {
+    /// Whether its agent may go on with it unasked.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Working | Self::Waiting)
+    }
+}
+
+impl Item {
+    pub fn new(text: String, check: Check) -> Self {
+        Self { text, check, status: CheckStatus::NotRun, detail: String::new(), evidence: None }
+    }
+}
+
+impl Task {
+    /// The items and then the Goal, which is the order in which they are checked.
+    pub fn checks(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().chain([&self.goal])
+    }
+
+    pub fn checks_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.items.iter_mut().chain([&mut self.goal])
+    }
+
+    /// What was verified and what was not, for a person. It holds a model's words, so escape it for a terminal.
+    pub fn report(&self) -> String {
+        let reason = self.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        let mut lines = vec![format!("Task {}: {}{reason}", self.id, self.state)];
+        for (position, item) in self.checks().enumerate() {
+            let verdict = if item.status == CheckStatus::Fresh { "Verified" } else { "Not verified" };
+            let name = if position == self.items.len() { "Goal".into() } else { format!("item {}", position + 1) };
+            let seen = if item.detail.is_empty() { item.status.to_string() } else { item.detail.clone() };
+            lines.push(format!(
+                "- {verdict}, {name}: {}. Check {}: {seen}",
+                item.text.trim_end_matches('.'),
+                item.check
+            ));
+        }
+        lines.extend(self.weakened.iter().map(|change| format!("- {change}")));
+        lines.join("\n")
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut terms = Vec::from_iter(self.by_user.then(|| "set by the user".to_owned()));
+        terms.extend(self.tests.as_ref().map(|names| match names.as_slice() {
+            [] => "tests pass".into(),
+            names => format!("tests pass: {}", names.join(", ")),
+        }));
+        let subject = self.file.as_ref().map_or("output".into(), |file| file.to_string_lossy());
+        terms.extend(self.matches.as_ref().map(|pattern| format!("{subject} matches /{pattern}/")));
+        if !self.paths.is_empty() {
+            terms.push(format!(
+                "on {}",
+                Vec::from_iter(self.paths.iter().map(|path| path.to_string_lossy())).join(", ")
+            ));
+        }
+        write!(f, "`{}` ({})", self.command, terms.join("; "))
+    }
+}
+
+impl fmt::Display for TaskState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for CheckStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::NotRun => "not run",
+            Self::Failed => "failed",
+            Self::Stale => "stale",
+            Self::Fresh => "fresh",
+        })
+    }
+}

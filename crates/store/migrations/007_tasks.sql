@@ -1,0 +1,18 @@
+CREATE TABLE tasks (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    agent TEXT NOT NULL REFERENCES participants,
+    workspace TEXT NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT,
+    revision INTEGER NOT NULL DEFAULT 1,
+    generation INTEGER NOT NULL DEFAULT 1,
+    goal TEXT NOT NULL,                     -- JSON, like the next two: text, check and evidence
+    items TEXT NOT NULL,
+    weakened TEXT NOT NULL DEFAULT '[]',
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+);
+CREATE INDEX tasks_by_agent ON tasks (agent);
+CREATE INDEX tasks_by_workspace ON tasks (workspace);
+CREATE INDEX working_tasks ON tasks (state) WHERE state = 'working';
