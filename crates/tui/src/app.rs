@@ -12,6 +12,7 @@ use kioku_protocol::{ChannelId, Error};
 
 use crate::Options;
 use crate::composer::Composer;
+use crate::control::Control;
 use crate::inbox::Sender;
 use crate::link::Link;
 use crate::overlay::Overlay;
@@ -37,6 +38,7 @@ pub struct App {
     pub transcript: Transcript,
     pub composer: Composer,
     pub slash: crate::slash::Slash,
+    pub(crate) control: Control,
     /// The last one is shown and gets the keys.
     pub overlays: Vec<Box<dyn Overlay>>,
     pub screen_work: Vec<ScreenWork>,
@@ -54,6 +56,7 @@ impl App {
         Self {
             theme: Theme::choose(&options.launcher.hello.env, false),
             composer: Composer::default(),
+            control: Control::default(),
             options,
             link,
             sender,
@@ -71,7 +74,10 @@ impl App {
     }
 
     pub fn start(&mut self) {
-        self.ask(&Watch::default(), |app, ()| app.refresh_world());
+        self.ask(&Watch::default(), |app, ()| {
+            app.refresh_world();
+            app.refresh_questions();
+        });
         self.first_run();
     }
 
@@ -91,6 +97,7 @@ impl App {
     pub fn open(&mut self, channel: ChannelId) {
         self.ask(&GetTimeline { channel: channel.to_string(), before: None, limit: PAGE }, |app, timeline| {
             app.channel = Some(channel);
+            app.refresh_waiting();
             app.refresh_glance();
             let title = format!("\x1b]2;kioku #{}\x07", printable(&timeline.channel.name));
             app.with_screen(move |_, screen| screen.send(&title));
@@ -109,6 +116,7 @@ impl App {
     }
 
     pub fn on_event(&mut self, event: &Event) {
+        self.control_event(event);
         use EventKind::{Message, Question, QuestionClosed, TurnEnd, TurnStart, WorldChanged};
         if matches!(
             event.kind,

@@ -7,11 +7,14 @@ use crate::app::App;
 
 pub fn all(app: &mut App, frame: &mut Frame<'_>) {
     app.drop_finished_overlays();
+    app.raise_question();
     let mut rest = frame.area();
     let (width, half) = (rest.width, rest.height / 2);
     let status = take_bottom(&mut rest, 1);
     app.draw_status(frame, status);
     let composer = take_bottom(&mut rest, app.composer.height(width).min(half.max(1)));
+    let waiting = app.waiting_rows();
+    frame.render_widget(&waiting, take_bottom(&mut rest, waiting.height() as u16));
     let dialog = take_bottom(&mut rest, app.overlays.last().map_or(0, |overlay| overlay.height(width)));
     app.draw_transcript(frame, rest);
     app.draw_composer(frame, composer);

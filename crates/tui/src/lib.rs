@@ -4,6 +4,7 @@
 
 pub mod app;
 pub mod composer;
+mod control;
 mod draw;
 pub mod highlight;
 pub mod inbox;

@@ -24,6 +24,11 @@ pub trait Overlay {
 
     fn on_paste(&mut self, _text: &str) {}
 
+    /// If not, a paste goes to the composer.
+    fn takes_paste(&mut self) -> bool {
+        true
+    }
+
     /// Whether it has lost its point, as a question does that another client answered.
     fn is_over(&self, _app: &App) -> bool {
         false

@@ -2,6 +2,7 @@
 
 mod clients;
 mod composer;
+mod control;
 mod first_run;
 mod slash;
 mod status;
