@@ -29,6 +29,7 @@ pub struct Config {
     pub sandbox: Sandbox,
     pub journal: Journal,
     pub lisp: Lisp,
+    pub code: crate::sections::Code,
     pub agents: Agents,
     pub memory: Memory,
     pub server: Server,

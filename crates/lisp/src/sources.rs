@@ -39,5 +39,6 @@ pub const SOURCES: &[Source] = &[
     source!("api/json.lisp"),
     source!("api/csv.lisp"),
     source!("api/process.lisp"),
+    source!("api/code.lisp"),
     source!("api/channels.lisp"),
 ];

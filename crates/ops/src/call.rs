@@ -55,6 +55,8 @@ pub struct Call {
     pub model: Option<String>,
     pub route: Route,
     pub via: Via,
+    /// The snapshots of the evaluation that makes the call.
+    pub(crate) code: Option<Arc<crate::code::Session>>,
     /// The folders that it has worked in, whose instructions the agent may not have yet.
     visited: Arc<Mutex<Vec<PathBuf>>>,
 }
@@ -102,6 +104,7 @@ impl Call {
             origin: origin.clone(),
             config: config.clone(),
             mode,
+            code: None,
             visited: Arc::default(),
         }
     }

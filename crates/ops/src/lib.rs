@@ -5,6 +5,7 @@ mod agenda;
 mod ask;
 mod call;
 mod channels;
+mod code;
 pub mod definitions;
 mod diagnostics;
 mod files;

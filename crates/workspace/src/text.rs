@@ -28,6 +28,11 @@ pub fn decode(bytes: &[u8]) -> String {
     Format::of(bytes).unwrap_or(Format { encoding: Encoding::Utf8, bom: 0 }).decode(bytes)
 }
 
+/// The same, or `None` for a binary file.
+pub fn text_of(bytes: &[u8]) -> Option<String> {
+    Format::of(bytes).map(|format| format.decode(bytes))
+}
+
 impl Format {
     /// `None` for a binary file.
     pub fn of(bytes: &[u8]) -> Option<Self> {

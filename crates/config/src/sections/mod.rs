@@ -2,6 +2,7 @@
 
 mod agents;
 mod authority;
+mod code;
 mod journal;
 mod lisp;
 mod memory;
@@ -12,6 +13,7 @@ mod values;
 
 pub use agents::Agents;
 pub use authority::{Approval, Backend, Rules, Sandbox};
+pub use code::Code;
 pub use journal::Journal;
 pub use lisp::{Lisp, Route};
 pub use memory::Memory;

@@ -2,6 +2,7 @@
 //!
 //! A topic is a module with a `run` function and a line in [`TOPICS`]. Compare times only within one run.
 
+mod code;
 mod lisp;
 mod measure;
 mod report;
@@ -19,6 +20,7 @@ use crate::report::Report;
 type Topic = (&'static str, fn(&mut Report));
 
 const TOPICS: &[Topic] = &[
+    ("code", code::run),
     ("lisp", lisp::run),
     ("reports", reports::run),
     ("sandbox", sandbox::run),

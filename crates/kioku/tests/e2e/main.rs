@@ -6,6 +6,7 @@ mod approval_rules;
 mod cast;
 mod channel_tools;
 mod checkpoints;
+mod code;
 mod crash;
 mod delegate;
 mod deletion;

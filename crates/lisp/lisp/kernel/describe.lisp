@@ -76,7 +76,7 @@
 
 (defun api-map ()
   (with-output-to-string (out)
-    (format out "Code runs in kioku.user, where all but tools need no prefix. Describe a package or symbol for more,~%~
+    (format out "Code runs in kioku.user, where names need no prefix unless noted. Describe a package or symbol for more,~%~
                  or \"examples\" for a short guide with worked examples.~%")
     (dolist (package (listed-packages))
       (let ((names (mapcar #'symbol-name (package-symbols package))))

@@ -75,7 +75,7 @@
   (setf *reference-count* 0))
 
 (defun prepare-image ()
-  (let ((package (make-package '#:kioku.user :use (cons '#:common-lisp *api-packages*))))
+  (let ((package (make-package '#:kioku.user :use (cons '#:common-lisp (remove-if #'package-nicknames *api-packages*)))))
     (setf (documentation package t) "Your own definitions."))
   (setf *inputs* (json-object)
         *print-pretty* nil

@@ -16,7 +16,8 @@
       (setf *api-packages* (append *api-packages* (list package))))))
 
 (defmacro define-api-package (name summary &body options)
-  "Like DEFPACKAGE, for a package that uses COMMON-LISP, is used by KIOKU.USER and is listed by lisp_describe."
+  "Like DEFPACKAGE, for a package that uses COMMON-LISP, is used by KIOKU.USER and is listed by lisp_describe.
+KIOKU.USER does not use one that has a nickname, whose names may therefore clash with others."
   `(progn
      (defpackage ,name (:use #:common-lisp) (:documentation ,summary) ,@options)
      (register-api-package ',name)))

@@ -83,5 +83,5 @@ fn require_fresh(call: &Call, plan: &Plan) -> Result<()> {
 
 async fn apply(call: &Call, kind: &str, plan: Plan) -> Result<Output> {
     plan.path.parent().inspect(|folder| call.visit(folder));
-    Output::json(call.gate().apply(&call.actor, kind, vec![plan]).await?)
+    Output::json(crate::code::apply_and_check(call, kind, vec![plan]).await?)
 }

@@ -135,11 +135,12 @@ fn prepare(call: &Call, open: &Open, timeout: Duration) -> (Run, Arc<EvaluationH
 
 /// Applies what the evaluation proposed, and saves and returns its whole result.
 async fn conclude(open: Open, host: &EvaluationHost, outcome: Result<Outcome>) -> Result<Value> {
+    let call = host.nested_call();
+    call.code.as_ref().inspect(|session| session.end());
     let mut outcome = match outcome {
         Ok(outcome) => outcome,
         Err(error) => return open.finish(kioku_journal::Outcome::not_applied(&error)).and(Err(error)),
     };
-    let call = host.nested_call();
     call.services.supervisor.take_notice().inspect(|notice| call.notify(notice));
     match apply(&call, std::mem::take(&mut outcome.proposals)).await {
         Ok(notes) => outcome.notices.extend(notes),
@@ -173,12 +174,11 @@ async fn apply(call: &Call, proposals: Vec<Proposal>) -> Result<Vec<String>> {
         call.services.store.read(|db| plans.iter().try_for_each(|plan| seen::require_fresh(db, reader, plan)))?;
     }
     plans.iter().filter_map(|plan| plan.path.parent()).for_each(|folder| call.visit(folder));
-    let notes = plans.iter().flat_map(|plan| plan.notes.clone()).collect();
-    let receipt = call.gate().apply(&call.actor, "lisp_changes", plans).await?;
-    if receipt.state == OpState::Succeeded {
-        return Ok(notes);
-    }
+    let receipt = crate::code::apply_and_check(call, "lisp_changes", plans).await?;
     let details = Value::from(receipt.details);
+    if receipt.state == OpState::Succeeded {
+        return Ok(serde_json::from_value(details["notes"].clone()).unwrap_or_default());
+    }
     let code = if details["reason"] == "cancelled" { Code::Cancelled } else { Code::Denied };
     let refusal = || Error::new(code, details["message"].as_str().unwrap_or_default());
     Err(serde_json::from_value(details["error"].clone()).unwrap_or_else(|_| refusal()))

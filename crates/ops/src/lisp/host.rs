@@ -26,6 +26,7 @@ impl EvaluationHost {
     pub fn new(call: &Call, evaluation: &OpId) -> Self {
         let mut call = call.clone();
         call.via = Via::Lisp;
+        call.code = Some(Arc::default());
         (call.actor.parent, call.actor.repeat_key) = (Some(evaluation.clone()), None);
         Self(call)
     }
