@@ -78,8 +78,7 @@ fn the_cursor_counts_cells_and_the_keys_are_readlines() {
     wait_for_cursor(&terminal, "› 記憶，🙂abc", 2 + 8);
 
     // Kill the line, yank it after new text, kill a word and undo that.
-    terminal.send("\x01\x0bfirst \x19 last\x17\x1f\\\r");
-    wait_for_cursor(&terminal, "", 2);
+    terminal.send("\x01\x0bfirst \x19 last\x17\x1f\\\r\x05");
     terminal.send("second\x1b\rthird\x1bb\x1bdend");
     wait_for_cursor(&terminal, "  end", 5);
     assert_eq!(send(&terminal, &home, 1), ["first 記憶，🙂abc last\nsecond\nend"]);
@@ -106,6 +105,7 @@ fn history_is_shared_between_terminals_and_can_be_searched() {
     second.send("\x12parser");
     second.wait_for("history: parser");
     second.send(key::ENTER);
+    wait_until_gone(&second, "history:");
     wait_for_cursor(&second, "› mend the Parser", 17);
     second.send(" again");
     assert_eq!(send(&second, &home, 3)[2], "mend the Parser again");
