@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use kioku_protocol::agent::ListAgents;
 use kioku_protocol::channel::{ListChannels, NewChannel};
 
 use super::own::Own;
@@ -29,7 +30,14 @@ impl App {
         self.in_background(
             |caller| caller.call(&NewChannel { name, with_agent: true, ..NewChannel::default() }),
             |app, made| match made {
-                Ok(made) => app.open(made.id),
+                // The next command may come before the world is listed again.
+                Ok(made) => app.ask(&ListAgents {}, |app, agents| {
+                    app.world.agents = agents;
+                    app.open(made.id.clone());
+                    if app.world.channel(&made.id).is_none() {
+                        app.world.channels.push(made);
+                    }
+                }),
                 Err(error) => app.refuse(typed.into(), &error),
             },
         );
