@@ -80,9 +80,20 @@ python_env() {
     printf '%s' "$wanted" >"$dir/installed"
 }
 
+# node_env DIR PACKAGE@VERSION...: npm packages in DIR/node_modules, installed again when the list changes.
+node_env() {
+    local dir=$1 wanted="${*:2}"
+    [[ -f $dir/installed && $(<"$dir/installed") == "$wanted" ]] && return
+    say "installing $wanted into $dir"
+    mkdir -p "$dir"
+    npm install --prefix "$dir" --loglevel error --no-audit --no-fund --ignore-scripts "${@:2}" </dev/null >&2
+    printf '%s' "$wanted" >"$dir/installed"
+}
+
 # The programs that tests and linters run and that apt does not have. Add a feature's real peer here, pinned.
 install_peers() {
     python_env "$peers/python" ruff==0.17.8 mypy==2.5.0
+    node_env "$peers/language-servers" pyright@1.1.414 typescript-language-server@5.3.0 typescript@5.9.3
     export KIOKU_PEERS_DIR=$peers
 }
 

@@ -23,6 +23,7 @@ pub struct Services {
     pub journal: Journal,
     pub supervisor: Supervisor,
     pub lisp: kioku_lisp::Pool,
+    pub language_servers: kioku_lsp::Pool,
     pub jobs: Jobs,
     pub origins: Origins,
     pub admission: Admission,
@@ -52,6 +53,7 @@ impl Services {
         journal.recover(&receipts_dir, &limits(&home, &Config::load(&home, None).unwrap_or_default()))?;
         let services = Self {
             lisp: kioku_lisp::Pool::new(supervisor.clone(), home.cache_dir.join("lisp"), home.data_dir.join("lisp")),
+            language_servers: kioku_lsp::Pool::new(supervisor.clone()),
             home,
             store,
             world,

@@ -1,10 +1,11 @@
 //! `[code]`.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::values;
+use super::{LanguageServer, values};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,6 +41,12 @@ pub struct Code {
     /// The text of the snapshots that one evaluation holds at once.
     #[serde(deserialize_with = "values::at_least::<1, _, _>")]
     pub max_open_mb: usize,
+    /// How long an edit waits for a running language server. 0 asks none.
+    #[serde(deserialize_with = "values::at_least::<0, _, _>")]
+    pub diagnostics_wait_ms: u64,
+    #[serde(deserialize_with = "values::at_least::<1, _, _>")]
+    pub server_idle_s: u64,
+    pub servers: BTreeMap<String, LanguageServer>,
 }
 
 impl Default for Code {
@@ -57,6 +64,9 @@ impl Default for Code {
             max_calls: 100_000,
             max_files: 20_000,
             max_open_mb: 256,
+            diagnostics_wait_ms: 1500,
+            server_idle_s: 600,
+            servers: BTreeMap::new(),
         }
     }
 }

@@ -30,6 +30,7 @@ mod reference;
 mod repair;
 mod rewind;
 mod secrets;
+mod semantic;
 mod server;
 mod settings;
 mod shell;

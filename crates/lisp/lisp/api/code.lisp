@@ -6,7 +6,7 @@
     "Source code, with the prefix code:. SNAPSHOT is what code:open gave, or a path. Answers have a status."
   (:nicknames #:code)
   (:shadow #:open)
-  (:export #:capabilities #:open #:with-snapshot #:outline #:enclosing #:query #:span #:release))
+  (:export #:capabilities #:open #:with-snapshot #:outline #:enclosing #:query #:span #:semantic #:release))
 
 (in-package #:kioku.api)
 
@@ -72,3 +72,9 @@ The end is not included. If the text is cut, rest is the range that is left."
     (ask-about snapshot "code_span" :range (if (listp range)
                                                (json-object :start (at range) :end (at (cddr range)))
                                                (or (json-get range :range) range)))))
+
+(defun code:semantic (snapshot kind &key line character)
+  "Ask the language server of SNAPSHOT, starting it if need be. KIND :DEFINITION, :REFERENCES or :IMPLEMENTATION gives
+locations, :HOVER text and :COMPLETION completions, at LINE and CHARACTER (from 0, in UTF-16 units). :DIAGNOSTICS needs
+no position and gives diagnostics; the file is clean only if there are none and the status is ok."
+  (ask-about snapshot "code_semantic" :kind (string-downcase kind) :line line :character character))

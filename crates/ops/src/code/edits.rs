@@ -45,6 +45,7 @@ async fn notes(call: &Call, written: Vec<Written>) -> Vec<String> {
     let written: Arc<[Written]> = written.into();
     let mut notes = Vec::new();
     notes.extend(syntax_notes(call, written.clone()).await);
+    notes.extend(super::semantic::notes(call, &written).await);
     notes
 }
 

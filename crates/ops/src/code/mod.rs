@@ -2,6 +2,7 @@
 
 mod answers;
 mod edits;
+mod semantic;
 mod session;
 mod snapshots;
 mod structure;
@@ -22,5 +23,6 @@ pub fn operations() -> Vec<Declared> {
         declare::<structure::Outline>(),
         declare::<structure::Enclosing>(),
         declare::<structure::Query>(),
+        declare::<semantic::Semantic>(),
     ]
 }

@@ -119,6 +119,7 @@ impl Operation for Capabilities {
         let capabilities = json!({
             "languages": Language::ALL.map(|it| json!({ "name": it.name(), "extensions": it.extensions() })),
             "queries": ["declarations", "calls", "imports"],
+            "servers": super::semantic::describe(call)?,
             "position_encoding": "utf-16",
             "limits": limits,
         });

@@ -44,6 +44,7 @@ async fn stop(asked: &Asked, workspace: &Path) -> Result<Stopped> {
     // Again, for one that an agent started just before it stopped.
     stop_jobs().await;
     join_all(worker_keys(asked, workspace)?.iter().map(|(key, _)| services.lisp.abort_pause(key))).await;
+    services.language_servers.end_in(workspace);
     let ended = services.supervisor.end_where(|job| job.workspace() == workspace).await;
     let stopped = stopped?;
     services.store.sync().await?;
