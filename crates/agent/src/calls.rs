@@ -27,7 +27,7 @@ pub struct Pending {
 }
 
 impl Pending {
-    fn has_effect(&self) -> bool {
+    pub fn has_effect(&self) -> bool {
         table::find(&self.tool_call.name).is_some_and(|tool| tool.kind == Kind::Effect)
     }
 }

@@ -8,6 +8,7 @@ mod calls;
 mod census;
 mod child;
 mod context;
+mod duty;
 mod envelope;
 mod models;
 mod prompt;

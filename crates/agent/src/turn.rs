@@ -22,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 use crate::briefing::Briefing;
 use crate::calls::{self, Pending};
 use crate::context::Context;
+use crate::duty::Duty;
 use crate::models::Wish;
 use crate::prompt::Prompt;
 use crate::usage::{Purpose, Spent};
@@ -61,6 +62,7 @@ pub struct Turn<'a> {
     visited: Vec<PathBuf>,
     askers: Vec<Asker>,
     is_child: bool,
+    duty: Duty,
     corrections: u32,
     end: TurnEnd,
 }
@@ -101,6 +103,7 @@ impl<'a> Turn<'a> {
             visited: Vec::new(),
             askers: Vec::new(),
             is_child,
+            duty: Duty::default(),
             corrections: 0,
             end: TurnEnd {
                 status: TurnStatus::Completed,
@@ -108,18 +111,18 @@ impl<'a> Turn<'a> {
                 usage: Usage::default(),
                 steps: 0,
                 error: None,
+                task: None,
             },
         })
     }
 
     pub async fn run(mut self) -> TurnEnd {
         let _worker_stays = self.services.lisp.hold(self.agent.as_str());
-        match self.steps().await {
+        let stepped = self.steps().await;
+        let closed = self.close_task(stepped.as_ref().err()).await;
+        match stepped.and(closed) {
             Ok(()) => self.end,
-            Err(error) => {
-                let TurnEnd { text, usage, steps, .. } = self.end;
-                TurnEnd { text, usage, steps, ..TurnEnd::stopped_by(error) }
-            }
+            Err(error) => self.end.with_error(error),
         }
     }
 
@@ -134,15 +137,18 @@ impl<'a> Turn<'a> {
             if self.serving.lock().len() != causes {
                 call = self.look_around()?;
             }
+            self.follow_task(&call)?;
             self.check_budget()?;
             let asked_at = Instant::now();
             let reply = self.ask_model(&call).await?;
             let stop = reply.stop;
             let pending = self.keep_reply(&call, reply, asked_at.elapsed())?;
             if !pending.is_empty() {
-                calls::run_all(&mut call, &mut self.context, &pending).await?;
+                self.duty.is_engaged |= pending.iter().any(Pending::has_effect);
+                let ran = calls::run_all(&mut call, &mut self.context, &pending).await;
+                ran.and(self.follow_task(&call))?;
                 self.visited = call.take_visited();
-            } else if self.is_finished(&call, stop)? {
+            } else if self.is_finished(&call, stop)? && self.is_verified(&call).await? {
                 return Ok(());
             }
             self.check_limits()?;
@@ -291,7 +297,9 @@ impl<'a> Turn<'a> {
         self.end.usage += usage;
         self.end.steps += 1;
         self.end.text = call.actor.redactor.without_keys(&reply.text).into_owned();
-        let is_final = reply.calls.is_empty() && reply.stop != Stop::Interrupted;
+        // A child with a task reports once the host has judged it.
+        let is_final =
+            reply.calls.is_empty() && reply.stop != Stop::Interrupted && !(self.is_child && self.duty.has_task());
         let is_whole = is_final && reply.stop == Stop::Finished;
         let (tool_calls, source) = (reply.calls.clone(), &call.actor.source);
         let reply = without_keys(reply, &call.actor.redactor);
@@ -322,23 +330,63 @@ impl<'a> Turn<'a> {
             let owed = if self.is_child { child::owed(change, &self.agent)? } else { None };
             owed.as_ref().map(|owed| delegation::spend(change, owed, usage.total())).transpose()?;
             if !self.end.text.trim().is_empty() {
-                let mut askers = if is_final { std::mem::take(&mut self.askers) } else { Vec::new() };
-                let mut cause = self.origin.cause;
-                if let Some(owed) = owed {
-                    // The parent is answered by the report, and by nothing before it.
-                    askers.retain(|asker| asker.participant != owed.parent);
-                    if is_whole && owed.is_due(change)? {
-                        askers.push(owed.close(change)?);
-                        cause = owed.cause;
-                    }
-                }
-                let (draft, authority) =
-                    (Draft::new(&call.seat.channel, &call.seat.participant, &self.end.text), call.authority());
-                let audience = if is_final { Audience::Reply(&askers) } else { Audience::Aside };
-                message::post(change, Draft { authority: Some(&authority), ..draft.caused_by(cause) }, audience)?;
+                self.say(change, call, &self.end.text.clone(), is_final, is_whole)?;
             }
             timeline::record(change, source, EventKind::StepEnd { usage })?;
             Ok(pending)
+        })
+    }
+
+    /// Posts the agent's words. Final ones go to those who asked, and whole ones may be a child's report.
+    fn say(&mut self, change: &Change<'_>, call: &Call, text: &str, is_final: bool, is_whole: bool) -> Result<()> {
+        let mut askers = if is_final { std::mem::take(&mut self.askers) } else { Vec::new() };
+        if self.duty.has_task() {
+            // The agent may be sent back, and then has more to tell them.
+            self.askers.extend(askers.clone());
+        }
+        let mut cause = self.origin.cause;
+        if let Some(owed) = if self.is_child { child::owed(change, &self.agent)? } else { None } {
+            // The parent is answered by the report, and by nothing before it.
+            askers.retain(|asker| asker.participant != owed.parent);
+            if is_whole && owed.is_due(change)? {
+                askers.push(owed.close(change)?);
+                cause = owed.cause;
+            }
+        }
+        let (draft, authority) = (Draft::new(&call.seat.channel, &call.seat.participant, text), call.authority());
+        let audience = if is_final { Audience::Reply(&askers) } else { Audience::Aside };
+        message::post(change, Draft { authority: Some(&authority), ..draft.caused_by(cause) }, audience).map(drop)
+    }
+
+    fn follow_task(&mut self, call: &Call) -> Result<()> {
+        self.duty.follow(call, self.end.steps == 0)?.map_or(Ok(()), |news| self.remark(call, &news))
+    }
+
+    /// After the model's last word: false if its task's checks send it back.
+    async fn is_verified(&mut self, call: &Call) -> Result<bool> {
+        if !self.duty.has_task() {
+            return Ok(true);
+        }
+        let awaited = self.services.store.read(|db| delegation::owed_to(db, &self.agent))?;
+        let Some(faults) = self.duty.judge(call, !awaited.is_empty()).await? else { return Ok(true) };
+        self.remark(call, &faults).and(Ok(false))
+    }
+
+    /// Posts what was verified and what was not, as the turn's last message.
+    async fn close_task(&mut self, error: Option<&Error>) -> Result<()> {
+        if !self.duty.has_task() {
+            return Ok(());
+        }
+        let call = self.look_around()?;
+        let Some(task) = self.duty.close(&call, error).await? else { return Ok(()) };
+        let report = task.report();
+        self.end.task = Some(task.into());
+        self.services.world.change(|change| {
+            if self.is_child && error.is_none() {
+                return self.say(change, &call, format!("{}\n\n{report}", self.end.text).trim(), true, true);
+            }
+            let draft = Draft::notice(&call.seat.channel, &report).caused_by(self.origin.cause);
+            message::post(change, draft, Audience::Only { recipient: &self.agent, wakes: false }).map(drop)
         })
     }
 

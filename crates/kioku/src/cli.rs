@@ -71,6 +71,8 @@ subcommands! {
         Agent(agent::Agent),
         Agenda(agenda::Agenda),
         #[command(subcommand)]
+        Task(task::Task),
+        #[command(subcommand)]
         Checkpoint(checkpoint::Checkpoint),
         Status(status::Status),
         Log(journal::Log),

@@ -17,6 +17,7 @@ mod process;
 mod schema;
 mod services;
 pub mod table;
+pub mod tasks;
 pub mod worktree;
 
 pub use admission::{Admission, Pass, Work};

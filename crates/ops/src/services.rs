@@ -51,6 +51,9 @@ impl Services {
         let journal = Journal::new(store.clone(), supervisor.clone(), &home.data_dir, announce);
         // A mistake in the settings must not keep the server from starting; each request reports it.
         journal.recover(&receipts_dir, &limits(&home, &Config::load(&home, None).unwrap_or_default()))?;
+        if let Err(error) = store.write(|transaction| kioku_journal::task::suspend_all(transaction, "kioku stopped")) {
+            tracing::warn!("the tasks that were cut off are not marked as waiting: {error}");
+        }
         let services = Self {
             lisp: kioku_lisp::Pool::new(supervisor.clone(), home.cache_dir.join("lisp"), home.data_dir.join("lisp")),
             language_servers: kioku_lsp::Pool::new(supervisor.clone()),

@@ -41,6 +41,7 @@ pub enum Code {
     NeedsHuman,
     ReconciliationRequired,
     ResultExpired,
+    Unverified,
 
     LispUnavailable,
     WorkerLimit,

@@ -100,12 +100,11 @@ pub enum EventKind {
         text: String,
     },
     TurnEnd(TurnEnd),
-    /// Channels, participants, waiting messages or an agenda changed; list them again.
     /// A task was stated or changed, or so did its state or evidence.
     TaskChanged {
         task: Box<Task>,
     },
-    /// Channels, participants or an agenda changed; list them again.
+    /// Channels, participants, waiting messages or an agenda changed; list them again.
     WorldChanged,
     /// A Lisp worker's state, the unknown outcomes or the configured model changed. It belongs to no one channel.
     StatusChanged,

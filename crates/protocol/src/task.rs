@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::wire::methods;
-use crate::{ChannelId, Millis, OpId, ParticipantId, TaskId};
+use crate::{ChannelId, Code, Error, Millis, OpId, ParticipantId, TaskId};
 
 methods! {
     "task.list": ListTasks => Vec<Task>;
@@ -124,8 +124,16 @@ pub enum CheckStatus {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     pub op: OpId,
-    /// A digest of the files that the check depends on, as they were while it ran.
+    /// A digest of the files that the check depends on, as they were while it ran. Empty if they changed meanwhile.
     pub sources: String,
+    /// How the run ended.
+    pub seen: String,
+    /// The files that the task's checks write, on which none of them depends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generated: Vec<PathBuf>,
+    /// Those that changed during this run, and are taken for generated if they do so in the next.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspected: Vec<PathBuf>,
     pub at: Millis,
 }
 
@@ -140,6 +148,15 @@ impl Item {
     pub fn new(text: String, check: Check) -> Self {
         Self { text, check, status: CheckStatus::NotRun, detail: String::new(), evidence: None }
     }
+
+    /// How its check stands, in a few words.
+    pub fn standing(&self) -> String {
+        if self.detail.is_empty() { self.status.to_string() } else { self.detail.clone() }
+    }
+
+    fn describe(&self, name: &str) -> String {
+        format!("{name}: {}. Check {}", self.text.trim_end_matches('.'), self.check)
+    }
 }
 
 impl Task {
@@ -152,22 +169,39 @@ impl Task {
         self.items.iter_mut().chain([&mut self.goal])
     }
 
+    pub fn named_checks(&self) -> impl Iterator<Item = (String, &Item)> {
+        (1..=self.items.len()).map(|number| format!("item {number}")).chain(["Goal".into()]).zip(self.checks())
+    }
+
+    pub fn is_verified(&self) -> bool {
+        self.checks().all(|item| item.status == CheckStatus::Fresh)
+    }
+
+    /// What is to be done, and how each part is checked.
+    pub fn outline(&self) -> String {
+        let lines: String = self.named_checks().map(|(name, item)| format!("\n- {}", item.describe(&name))).collect();
+        format!("Task {}:{lines}", self.id)
+    }
+
     /// What was verified and what was not, for a person. It holds a model's words, so escape it for a terminal.
     pub fn report(&self) -> String {
-        let reason = self.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-        let mut lines = vec![format!("Task {}: {}{reason}", self.id, self.state)];
-        for (position, item) in self.checks().enumerate() {
+        let mut lines = vec![format!("Task {}: {}", self.id, self.state_and_reason())];
+        for (name, item) in self.named_checks() {
             let verdict = if item.status == CheckStatus::Fresh { "Verified" } else { "Not verified" };
-            let name = if position == self.items.len() { "Goal".into() } else { format!("item {}", position + 1) };
-            let seen = if item.detail.is_empty() { item.status.to_string() } else { item.detail.clone() };
-            lines.push(format!(
-                "- {verdict}, {name}: {}. Check {}: {seen}",
-                item.text.trim_end_matches('.'),
-                item.check
-            ));
+            lines.push(format!("- {verdict}, {}: {}", item.describe(&name), item.standing()));
         }
         lines.extend(self.weakened.iter().map(|change| format!("- {change}")));
         lines.join("\n")
+    }
+
+    /// The error of work that ends with this task not done.
+    pub fn unfinished(&self, code: Code) -> Error {
+        Error::new(code, format!("task {} is not done: {}", self.id, self.state_and_reason()))
+            .hint(format!("`kioku task show {0}` has the evidence, and `kioku task resume {0}` goes on.", self.id))
+    }
+
+    fn state_and_reason(&self) -> String {
+        self.reason.as_ref().map_or_else(|| self.state.to_string(), |reason| format!("{} ({reason})", self.state))
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::task::Task;
 use crate::wire::methods;
 use crate::world::Attachment;
 use crate::{Code, Error};
@@ -52,6 +53,8 @@ pub struct TurnOptions {
     pub output_schema: Option<Value>,
     pub max_steps: Option<u64>,
     pub max_tokens: Option<u64>,
+    /// The command that must succeed for the work to be done.
+    pub check: Option<String>,
 }
 
 /// How far commands and file tools are confined, from the least authority to the most.
@@ -98,6 +101,9 @@ pub struct TurnEnd {
     pub steps: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
+    /// The task that the turn worked on, as it left it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<Box<Task>>,
 }
 
 impl TurnEnd {
@@ -108,7 +114,13 @@ impl TurnEnd {
             code if code.needs_person() => TurnStatus::NeedsHuman,
             _ => TurnStatus::Failed,
         };
-        Self { status, text: String::new(), usage: Usage::default(), steps: 0, error: Some(error) }
+        Self { status, text: String::new(), usage: Usage::default(), steps: 0, error: Some(error), task: None }
+    }
+
+    /// This turn, had `error` ended it.
+    pub fn with_error(self, error: Error) -> Self {
+        let Self { status, error, .. } = Self::stopped_by(error);
+        Self { status, error, ..self }
     }
 
     pub fn exit_status(&self) -> u8 {

@@ -1,9 +1,9 @@
 //! The stored tasks. An agent's current task is its latest, unless that is done.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kioku_protocol::task::{Item, Task, TaskState};
-use kioku_protocol::{ChannelId, Code, Error, ParticipantId, Result, TaskId, now};
+use kioku_protocol::{ChannelId, Code, Error, OpId, ParticipantId, Result, TaskId, now};
 use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, Transaction, params};
 
 const SELECT: &str =
@@ -81,6 +81,33 @@ pub fn bring_forward(transaction: &Transaction<'_>, id: &TaskId) -> Result<()> {
 /// For when no turn is running, as after a restart or a restore.
 pub fn suspend_all(transaction: &Transaction<'_>, reason: &str) -> Result<()> {
     transaction.run("UPDATE tasks SET state = 'waiting', reason = ? WHERE state = 'working'", [reason]).map(drop)
+}
+
+/// For an agent that is being deleted. Its tasks stay, as a record.
+pub fn stop_all_of(transaction: &Transaction<'_>, agent: &ParticipantId) -> Result<()> {
+    let sql = "SELECT id FROM tasks WHERE agent = ? AND state IN ('working', 'waiting')";
+    let stop = |id| set_state(transaction, id, TaskState::Stopped, Some("its agent was deleted")).map(drop);
+    transaction.column(sql, [agent])?.iter().try_for_each(stop)
+}
+
+/// Whether an operation succeeded, and neither it nor the evaluation around it is in doubt.
+pub fn is_evidence(db: &Connection, op: &OpId) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM operations o LEFT JOIN operations p ON p.id = o.parent WHERE o.id = ?
+                              AND o.state = 'SUCCEEDED' AND coalesce(p.state, '') NOT IN ('ABANDONED', 'UNKNOWN'))";
+    db.value(sql, [op])
+}
+
+/// What its agent has changed since it began, other than by running its checks: each path, relative to the workspace,
+/// and whether a file tool did it.
+pub fn changed_files(db: &Connection, task: &Task) -> Result<Vec<(PathBuf, bool)>> {
+    let sql = "SELECT DISTINCT c.path, o.copies IS 'backup' FROM operations o JOIN changes c ON c.op = o.id
+               WHERE o.workspace = ? AND o.changed AND o.participant = ? AND o.started_at >= ?
+                 AND coalesce(trim(o.intent ->> 'command'), '') NOT IN (SELECT value FROM json_each(?))";
+    let commands: Vec<_> = task.checks().map(|item| &item.check.command).collect();
+    let values = params![PathColumn(&task.workspace), task.agent_id, task.created_at, Json(commands)];
+    let changed = db.all(sql, values, |row| Ok((row.get::<_, PathColumn>(0)?.0, row.get::<_, bool>(1)?)))?;
+    let relative = |(path, by_hand): (PathBuf, _)| Some((path.strip_prefix(&task.workspace).ok()?.into(), by_hand));
+    Ok(changed.into_iter().filter_map(relative).collect())
 }
 
 fn missing(id: &str) -> Error {

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::TypedValueParser;
+use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::{self, Executed, Mode, Target, TurnOptions};
 use kioku_protocol::{Code, Error, Result};
 use serde::Serialize;
@@ -33,6 +34,9 @@ pub struct Exec {
     mode: Option<Mode>,
     #[command(flatten)]
     attachments: input::Attachments,
+    /// Go on until this command succeeds; fail after 3 fruitless rounds in a row, or 25 in all
+    #[arg(long, value_name = "CMD")]
+    check: Option<String>,
     /// Make the reply JSON that fits this JSON Schema
     #[arg(long, value_name = "FILE")]
     output_schema: Option<PathBuf>,
@@ -62,11 +66,22 @@ impl Run for Exec {
         abort_on_interrupt(context, client.requests())?;
         let mut progress = Progress::new(Asker::new(context, client.requests()));
         let console = &mut context.console;
-        let executed = client.call_watching(&request, |event| progress.show(console, &event))?;
+        let mut task_report = None;
+        let executed = client.call_watching(&request, |event| match &event.kind {
+            EventKind::TaskChanged { task } if !console.json => task_report = Some(task.report()),
+            // It is printed after the reply.
+            EventKind::Message { message } if task_report.as_ref() == Some(&message.text) => {}
+            _ => progress.show(console, &event),
+        })?;
         if console.json {
             console.print_json(&LastEvent { executed: &executed });
         } else {
             console.print(&executed.end.text);
+            match &executed.end.task {
+                Some(task) if request.options.output_schema.is_some() => console.note(&task.report()),
+                Some(task) => console.print(&format!("\n{}", task.report())),
+                None => {}
+            }
             executed.end.error.as_ref().map(|error| console.fail(error));
         }
         Ok(executed.end.exit_status())
@@ -77,12 +92,12 @@ impl Exec {
     fn request(self, context: &mut Context) -> Result<turn::Exec> {
         let attachments = self.attachments.read(context)?;
         let output_schema = self.output_schema.as_deref().map(|path| schema(context, path)).transpose()?;
-        let Self { model, mode, max_steps, max_tokens, .. } = self;
+        let Self { model, mode, max_steps, max_tokens, check, .. } = self;
         Ok(turn::Exec {
             text: prompt(context, &self.prompt)?,
             attachments,
             target: self.channel.map_or(if self.latest { Target::Latest } else { Target::New }, Target::Named),
-            options: TurnOptions { model, mode, output_schema, max_steps, max_tokens },
+            options: TurnOptions { model, mode, output_schema, max_steps, max_tokens, check },
         })
     }
 }

@@ -20,6 +20,7 @@ pub mod rewind;
 pub mod send;
 pub mod server;
 pub mod status;
+pub mod task;
 pub mod trust;
 pub mod tui;
 pub mod undo;

@@ -37,6 +37,7 @@ mod shell;
 mod space;
 mod stopping;
 mod support;
+mod tasks;
 mod terminal;
 mod test_counts;
 mod turn;

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{jobs, live, report};
+use crate::tasks::Trial;
 use crate::{Call, Kind, Offered, Operation, Output};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -61,11 +62,16 @@ impl Operation for Exec {
         if background {
             return Output::json(jobs::start(call, command, jobs::Options::default()).await?);
         }
+        let trial = Trial::of(call, &command).await?;
         match start(call, command).await? {
             Started::Refused(receipt) => Output::json(receipt),
             Started::Running(running) => {
                 let ran = running.finish(live::forward(call)).await?;
-                Ok(Output::Json(report::of_command(call, ran.receipt, &ran.output)))
+                let mut report = report::of_command(call, ran.receipt.clone(), &ran.output);
+                if let Some(trial) = trial {
+                    report["checks"] = trial.conclude(call, &ran).await.into();
+                }
+                Ok(Output::Json(report))
             }
         }
     }

@@ -8,8 +8,10 @@ mod program;
 mod report;
 mod result;
 
+pub(crate) use exec::{directory, shell_argv, start};
 pub use jobs::Jobs;
 pub(crate) use program::quote;
+pub(crate) use report::{ending, of_command};
 
 use crate::table::{Declared, declare};
 

@@ -78,6 +78,7 @@ impl Handle for RestoreCheckpoint {
             let present = services.lisp.all_definitions()?;
             checkpoint::restore(&services.world, &found, &copy, |change| {
                 definitions::clear_others(change, &present)?;
+                kioku_journal::task::suspend_all(change, "a checkpoint was restored")?;
                 kioku_agent::tell_of_restore(change, found.at)
             })?;
             services.store.sync_blocking()?;

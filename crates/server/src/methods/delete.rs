@@ -48,6 +48,7 @@ async fn delete(asked: &Asked, work_out: impl Fn(&Connection) -> Result<Deletion
 fn carry_out(change: &Change<'_>, deletion: Deletion) -> Result<Deletion> {
     for agent in &deletion.agents {
         kioku_journal::seen::forget(change, &agent.id)?;
+        kioku_journal::task::stop_all_of(change, &agent.id)?;
         kioku_journal::take_untold(change, &agent.id)?;
     }
     deletion.apply(change).and(Ok(deletion))

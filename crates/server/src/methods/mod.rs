@@ -19,6 +19,7 @@ mod repair;
 mod rewind;
 mod send;
 mod server;
+mod task;
 mod turn;
 mod undo;
 
@@ -52,6 +53,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(rewind::routes());
     routes.extend(send::routes());
     routes.extend(server::routes());
+    routes.extend(task::routes());
     routes.extend(turn::routes());
     routes.extend(undo::routes());
     routes

@@ -1,6 +1,7 @@
 //! One-shot turns, and the human's own tool calls.
 
-use kioku_ops::{Call, Origin, table};
+use kioku_ops::{Call, Origin, table, tasks};
+use kioku_protocol::task::TaskState;
 use kioku_protocol::turn::{CallTool, Exec, Executed, Target, TurnEnd, TurnOptions, Usage};
 use kioku_protocol::world::AgentStatus;
 use kioku_protocol::{Code, Error, Method, ParticipantId, Result};
@@ -21,12 +22,16 @@ pub(super) fn routes() -> Vec<Route> {
 impl Handle for Exec {
     const NEEDS_ADMISSION: bool = false;
 
-    async fn handle(self, asked: &Asked) -> Result<Executed> {
+    async fn handle(mut self, asked: &Asked) -> Result<Executed> {
         let services = asked.services();
+        if let Some(command) = &mut self.options.check {
+            *command = kioku_ops::redactor(&*asked.config()?, &asked.env).without_keys(&*command).into_owned();
+        }
         let pass = asked.admit(Self::NAME).await?;
         let existing = services.store.read(|db| find(db, &self.target, asked))?;
         let text = check(&self, asked, existing.as_ref()).await?;
         let mut feed = Feed::open(services, None)?;
+        let mut checked = None;
         let (channel, agent, cause, origin) = services.world.change(|change| {
             let channel = match find(change, &self.target, asked)? {
                 Some(channel) => channel,
@@ -36,6 +41,9 @@ impl Handle for Exec {
             let draft = Draft::new(&channel, &human, &text);
             let draft = Draft { attachments: &self.attachments, options: Some(&self.options), ..draft };
             let cause = message::post(change, draft, Audience::Channel)?.id;
+            if let Some(command) = &self.options.check {
+                checked = Some(tasks::set_by_user(change, &agent.id, &channel, &text, command)?.id);
+            }
             Ok((channel, agent, cause, services.origins.insert(cause, asked.env.clone(), asked.attended)))
         })?;
         (feed.channel, feed.cause) = (Some(channel.id.clone()), Some(cause));
@@ -51,7 +59,14 @@ impl Handle for Exec {
         services.store.sync().await?;
         let mut end = outcome(&origin, &agent.id);
         if let (None, Err(error)) = (&end.error, services.journal.require_resolved(&channel.workspace)) {
-            end = TurnEnd { text: end.text, usage: end.usage, steps: end.steps, ..TurnEnd::stopped_by(error) };
+            end = end.with_error(error);
+        }
+        if let Some(id) = checked.as_ref().filter(|id| end.task.as_ref().is_none_or(|task| task.id != **id)) {
+            end.task = Some(services.store.read(|db| kioku_journal::task::get(db, id))?.into());
+        }
+        if let Some(task) = end.task.as_ref().filter(|task| task.state != TaskState::Done && end.error.is_none()) {
+            let error = task.unfinished(if checked.is_some() { Code::Unverified } else { Code::NeedsHuman });
+            end = end.with_error(error);
         }
         Ok(Executed { end, channel: channel.name, agent: agent.handle })
     }
@@ -106,7 +121,8 @@ fn outcome(origin: &Origin, agent: &ParticipantId) -> TurnEnd {
     };
     let mut usage = Usage::default();
     turns.iter().for_each(|(_, end)| usage += end.usage);
-    TurnEnd { usage, steps: turns.iter().map(|(_, end)| end.steps).sum(), ..last.clone() }
+    let task = turns.iter().rev().filter(|(by, _)| by == agent).find_map(|(_, end)| end.task.clone());
+    TurnEnd { usage, task, steps: turns.iter().map(|(_, end)| end.steps).sum(), ..last.clone() }
 }
 
 impl Handle for CallTool {

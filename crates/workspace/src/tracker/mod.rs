@@ -8,6 +8,7 @@ mod history;
 mod log;
 mod rules;
 mod scan;
+mod sources;
 mod tree;
 mod watch;
 
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use self::history::History;
 pub use self::rules::{Options, Reason};
 use self::scan::Stop;
+pub use self::sources::SourceFile;
 use self::tree::Node;
 use crate::head::Heads;
 use crate::state::any_path;

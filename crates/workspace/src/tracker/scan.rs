@@ -120,6 +120,15 @@ impl Cache {
         self.record(path, node);
     }
 
+    pub fn ignores_folder(&self, path: &Path) -> bool {
+        self.folders.get(path).is_some_and(|folder| folder.ignored)
+    }
+
+    pub fn ignores_file(&self, path: &Path) -> bool {
+        let folder = path.parent().and_then(|parent| self.folders.get(parent));
+        folder.is_some_and(|folder| folder.ignored || folder.ignores.matches(&self.absolute(path), false))
+    }
+
     fn record(&mut self, path: &Path, node: Option<Node>) {
         let old = self.tree.set(path, node);
         if let Some(batch) = &mut self.unsaved {
