@@ -7,7 +7,9 @@ use kioku_protocol::turn::Mode;
 use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::sections::{Agents, Approval, Effort, Journal, Lisp, Memory, ModelFacts, Provider, Rules, Sandbox, Server};
+use crate::sections::{
+    Agents, Approval, Effort, Journal, Lisp, Memory, ModelFacts, Provider, Rules, Sandbox, Server, Terminal,
+};
 use crate::source::Source;
 use crate::trust::{self, Repository};
 use crate::{Home, Keys, invalid};
@@ -33,6 +35,7 @@ pub struct Config {
     pub agents: Agents,
     pub memory: Memory,
     pub server: Server,
+    pub terminal: Terminal,
     /// What the user should be told about this load.
     #[serde(skip)]
     pub notices: Vec<String>,

@@ -100,6 +100,7 @@ subcommands! {
 
 impl Cli {
     pub fn run(self, context: &mut Context) -> Result<u8> {
+        self.terminal.check(self.command.is_some())?;
         match self.command {
             Some(command) => command.run(context),
             None => self.terminal.run(context),

@@ -167,6 +167,8 @@ pub struct Post {
     pub key: Option<String>,
     /// A working agent takes it after its turn instead of at its next step.
     pub after_turn: bool,
+    /// First make an agent in the channel, if none resides there.
+    pub with_agent: bool,
     /// Send the events of the work that it causes, and respond only when that is idle.
     pub wait: bool,
 }

@@ -240,6 +240,7 @@ impl Agents {
         let services = &self.services;
         let mut state = self.state.lock();
         state.working.remove(&agent);
+        let seat = services.store.read(|db| Seat::of(db, &agent));
         if may_go_on {
             self.wake(&mut state, agent);
         } else {
@@ -253,6 +254,10 @@ impl Agents {
             Ok(())
         });
         forgotten.inspect_err(|error| tracing::warn!("could not look for waiting work: {error}")).ok();
+        // A client that listed the agents at the end of the turn has seen this one still working.
+        if let Ok(source) = seat.map(|seat| seat.channel.source(kioku_world::name::HOST, None)) {
+            services.world.show(&source, EventKind::WorldChanged);
+        }
         services.activity.send_replace(());
     }
 }

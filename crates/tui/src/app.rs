@@ -2,7 +2,6 @@
 
 use std::io;
 
-use kioku_protocol::channel::{GetTimeline, ListChannels, NewChannel};
 use kioku_protocol::event::{Event, EventKind};
 use kioku_protocol::glance::Glance;
 use kioku_protocol::server::Watch;
@@ -11,11 +10,15 @@ use kioku_protocol::world::Agent;
 use kioku_protocol::{ChannelId, Error};
 
 use crate::Options;
+use crate::channels::View;
 use crate::composer::Composer;
 use crate::control::Control;
 use crate::inbox::Sender;
+use crate::leaving::Farewell;
 use crate::link::Link;
+use crate::outbox::Outbox;
 use crate::overlay::Overlay;
+use crate::sidebar::Sidebar;
 use crate::status::Status;
 use crate::terminal::Screen;
 use crate::theme::Theme;
@@ -35,6 +38,9 @@ pub struct App {
     pub world: World,
     /// The channel in view.
     pub channel: Option<ChannelId>,
+    pub view: View,
+    pub sidebar: Sidebar,
+    pub outbox: Outbox,
     pub transcript: Transcript,
     pub composer: Composer,
     pub slash: crate::slash::Slash,
@@ -47,8 +53,12 @@ pub struct App {
     /// About the channel in view.
     pub glance: Option<Glance>,
     pub(crate) status: Status,
+    /// False too where the terminal does not say.
+    pub has_focus: bool,
+    /// The user has acted, so the next frame does not wait its turn.
+    pub is_urgent: bool,
     /// Set to leave.
-    pub farewell: Option<String>,
+    pub farewell: Option<Farewell>,
 }
 
 impl App {
@@ -57,11 +67,14 @@ impl App {
             theme: Theme::choose(&options.launcher.hello.env, false),
             composer: Composer::default(),
             control: Control::default(),
+            sidebar: Sidebar::remembered_in(&options.state_dir),
             options,
             link,
             sender,
             world: World::default(),
             channel: None,
+            view: View::default(),
+            outbox: Outbox::default(),
             transcript: Transcript::default(),
             overlays: Vec::new(),
             slash: Default::default(),
@@ -69,44 +82,19 @@ impl App {
             flash: None,
             glance: None,
             status: Status::default(),
+            has_focus: false,
+            is_urgent: true,
             farewell: None,
         }
     }
 
     pub fn start(&mut self) {
-        self.ask(&Watch::default(), |app, ()| {
+        self.apply_theme();
+        // A page read before the watch has begun could miss an event.
+        self.try_ask(&Watch::default(), |app, _| {
             app.refresh_world();
             app.refresh_questions();
-        });
-        self.first_run();
-    }
-
-    pub fn open_first_channel(&mut self) {
-        self.ask(&ListChannels::default(), |app, channels| {
-            let here = channels.into_iter().filter(|channel| channel.cwd == app.options.launcher.hello.directory);
-            match here.max_by_key(|channel| channel.active_at) {
-                Some(channel) => app.open(channel.id),
-                None => {
-                    app.ask(&NewChannel { with_agent: true, ..NewChannel::default() }, |app, made| app.open(made.id))
-                }
-            }
-        });
-    }
-
-    /// Views a channel, with a transcript read afresh.
-    pub fn open(&mut self, channel: ChannelId) {
-        self.ask(&GetTimeline { channel: channel.to_string(), before: None, limit: PAGE }, |app, timeline| {
-            app.channel = Some(channel);
-            app.refresh_waiting();
-            app.refresh_glance();
-            let title = format!("\x1b]2;kioku #{}\x07", printable(&timeline.channel.name));
-            app.with_screen(move |_, screen| screen.send(&title));
-            app.transcript = Transcript::default();
-            let is_all = timeline.events.len() < PAGE as usize;
-            app.transcript.prepend(timeline.events, is_all);
-            if let Some(text) = app.options.prompt.take() {
-                app.submit(text.into());
-            }
+            app.first_run();
         });
     }
 
@@ -125,15 +113,10 @@ impl App {
             self.refresh_world();
         }
         self.status_event(event);
-        if self.channel.as_ref() == Some(&event.source.channel_id) {
-            self.transcript.push(event);
-        }
-    }
-
-    pub fn on_signal(&mut self, signal: i32) {
-        // The next frame finds the new size.
-        if signal != signal_hook::consts::SIGWINCH {
-            self.quit();
+        self.route_to_transcript(event);
+        self.call_user_for(event);
+        if let EventKind::Restored { checkpoint } = &event.kind {
+            self.reload(Some(format!("The checkpoint {checkpoint} was restored.")));
         }
     }
 
@@ -146,11 +129,6 @@ impl App {
         self.flash = Some(printable(text).into());
     }
 
-    /// Calls the user back to the terminal.
-    pub fn attention(&mut self, _text: &str) {
-        self.with_screen(|_, screen| screen.send("\x07"));
-    }
-
     pub fn fail(&mut self, error: &Error) {
         self.transcript.note(&error.to_string(), true);
     }
@@ -158,9 +136,5 @@ impl App {
     /// Runs `work` with the terminal itself, before the next frame.
     pub fn with_screen(&mut self, work: impl FnOnce(&mut App, &mut Screen) -> io::Result<()> + 'static) {
         self.screen_work.push(Box::new(work));
-    }
-
-    pub fn quit(&mut self) {
-        self.farewell = Some(String::new());
     }
 }

@@ -2,40 +2,55 @@
 //!
 //! One thread owns the [`app::App`]. It sleeps until a key, a signal or a piece of work from another thread arrives.
 
-pub mod app;
-pub mod composer;
+mod app;
+mod attention;
+mod channels;
+mod composer;
 mod control;
 mod draw;
-pub mod highlight;
-pub mod inbox;
+mod highlight;
+mod inbox;
 mod keyboard;
 mod keys;
-pub mod link;
-pub mod overlay;
-pub mod picker;
+mod leaving;
+mod link;
+mod outbox;
+mod overlay;
+mod picker;
 mod setup;
+mod sidebar;
 mod slash;
 mod status;
 mod step;
-pub mod submit;
-pub mod terminal;
-pub mod theme;
-pub mod transcript;
-pub mod world;
+mod submit;
+mod switcher;
+mod terminal;
+mod theme;
+mod transcript;
+mod world;
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use kioku_client::Launcher;
 use kioku_protocol::{Error, Result};
 
 use crate::app::App;
 use crate::inbox::Inbox;
+pub use crate::leaving::Farewell;
 use crate::link::Link;
 pub use crate::slash::{Caller, CommandLine, split_words};
 use crate::terminal::Screen;
 
+/// The least time between two frames that only events cause.
+const FRAME: Duration = Duration::from_millis(16);
+/// How long the old picture stays while a channel loads, so that no empty one flashes by.
+const LOADING_GRACE: Duration = Duration::from_millis(100);
+
 pub struct Options {
     pub launcher: Launcher,
+    pub workspace: PathBuf,
+    pub settings: kioku_config::Terminal,
     /// Sent as soon as a channel is open.
     pub prompt: Option<String>,
     /// For what this client remembers, such as the history of what was typed.
@@ -43,22 +58,40 @@ pub struct Options {
     pub command_line: std::sync::Arc<dyn CommandLine>,
 }
 
-/// Returns what to print once the terminal is restored.
-pub fn run(options: Options) -> Result<String> {
+pub fn run(options: Options) -> Result<Farewell> {
+    let mut notices = Vec::new();
+    let client = options.launcher.connect(|notice| notices.push(notice.to_owned()))?;
     let failed = |cause| Error::io("use the terminal", cause);
-    let mut inbox = Inbox::new().map_err(failed)?;
-    let link = Link::open(&options.launcher, inbox.sender())?;
-    let mut screen = Screen::enter().map_err(failed)?;
+    let inbox = Inbox::new().map_err(failed)?;
+    let screen = Screen::enter(options.settings.mouse).map_err(failed)?;
+    let link = Link::over(client, options.launcher.clone(), inbox.sender());
     let mut app = App::new(options, link, inbox.sender());
+    notices.iter().for_each(|notice| app.note(notice));
     app.start();
+    serve(app, inbox, screen).map_err(failed)
+}
+
+fn serve(mut app: App, mut inbox: Inbox, mut screen: Screen) -> std::io::Result<Farewell> {
+    let mut drawn = Instant::now();
     loop {
-        for work in std::mem::take(&mut app.screen_work) {
-            work(&mut app, &mut screen).map_err(failed)?;
+        while !app.screen_work.is_empty() && app.farewell.is_none() {
+            app.screen_work.remove(0)(&mut app, &mut screen)?;
         }
         if let Some(farewell) = app.farewell.take() {
             return Ok(farewell);
         }
-        screen.draw(|frame| draw::all(&mut app, frame)).map_err(failed)?;
-        inbox.deliver(&mut app).map_err(failed)?;
+        let turn = if app.is_urgent { drawn } else { drawn + FRAME };
+        let due = app.view.loading_since().map_or(turn, |since| turn.max(since + LOADING_GRACE));
+        let patience = due.checked_duration_since(Instant::now());
+        if patience.is_none() {
+            app.mark_read();
+            screen.draw(|frame| draw::all(&mut app, frame))?;
+            let open = app.channel.as_ref().filter(|_| app.view.is_open());
+            if let Some(channel) = open.and_then(|channel| app.world.channel(channel)) {
+                screen.set_title(format!("kioku #{}", channel.name))?;
+            }
+            (drawn, app.is_urgent) = (Instant::now(), false);
+        }
+        inbox.deliver(&mut app, patience)?;
     }
 }

@@ -108,7 +108,7 @@ impl Overlay for Picker {
                 self.edit_query(|query| query.truncate(query.floor_char_boundary(query.len().saturating_sub(1))))
             }
             (KeyCode::Char(typed), false) => self.edit_query(|query| query.push(typed)),
-            (KeyCode::Char('z'), true) | (KeyCode::PageUp | KeyCode::PageDown, _) => return Handled::Pass,
+            (KeyCode::PageUp | KeyCode::PageDown, _) => return Handled::Pass,
             _ => {}
         }
         Handled::Stay

@@ -1,6 +1,5 @@
 //! What becomes of a finished draft.
 
-use kioku_protocol::channel::Post;
 use kioku_protocol::world::Attachment;
 
 use crate::app::App;
@@ -46,13 +45,5 @@ impl App {
             Some(("(", _)) if kioku_protocol::lisp_syntax::is_whole_forms(text) => Kind::Lisp,
             _ => Kind::Message,
         }
-    }
-
-    /// Sends it to the channel in view as a message, whatever it starts with.
-    pub fn post(&mut self, Draft { text, attachments, after_turn }: Draft) {
-        let Some(channel) = self.channel.as_ref().map(ToString::to_string) else {
-            return self.composer.set_text(&text);
-        };
-        self.ask(&Post { channel, text, attachments, after_turn, ..Post::default() }, |_, _| {});
     }
 }

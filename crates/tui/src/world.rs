@@ -1,15 +1,17 @@
 //! The channels and agents, as the server last listed them.
 
-use kioku_protocol::ChannelId;
 use kioku_protocol::agent::ListAgents;
 use kioku_protocol::channel::{Channel, ListChannels};
-use kioku_protocol::world::Agent;
+use kioku_protocol::world::{Agent, AgentStatus};
+use kioku_protocol::{ChannelId, Code};
 
 use crate::app::App;
 
 #[derive(Default)]
 pub struct World {
+    /// Without the archived ones.
     pub channels: Vec<Channel>,
+    archived: Vec<Channel>,
     pub agents: Vec<Agent>,
     listing: Listing,
 }
@@ -25,7 +27,25 @@ enum Listing {
 
 impl World {
     pub fn channel(&self, id: &ChannelId) -> Option<&Channel> {
-        self.channels.iter().find(|channel| channel.id == *id)
+        self.all_channels().find(|channel| channel.id == *id)
+    }
+
+    pub fn all_channels(&self) -> impl Iterator<Item = &Channel> {
+        self.channels.iter().chain(&self.archived)
+    }
+
+    /// The channel that every world starts with, as long as no agent has moved in.
+    pub fn is_bare_lobby(&self, channel: &Channel) -> bool {
+        channel.name == "lobby" && self.residents(&channel.id).next().is_none()
+    }
+
+    /// The agents that are working or waiting.
+    pub fn busy(&self) -> impl Iterator<Item = &Agent> {
+        self.agents.iter().filter(|agent| agent.status != AgentStatus::Idle)
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.listing != Listing::Done
     }
 
     pub fn residents<'a>(&'a self, channel: &'a ChannelId) -> impl Iterator<Item = &'a Agent> {
@@ -40,13 +60,20 @@ impl App {
             return;
         }
         self.world.listing = Listing::Asked;
-        self.try_ask(&ListChannels::default(), |app, channels| {
+        self.try_ask(&ListChannels { archived_too: true }, |app, channels| {
             app.try_ask(&ListAgents {}, |app, agents| {
-                if let (Ok(channels), Ok(agents)) = (channels, agents) {
-                    (app.world.channels, app.world.agents) = (channels, agents);
-                }
                 if std::mem::take(&mut app.world.listing) == Listing::Outdated {
                     app.refresh_world();
+                }
+                match channels.and_then(|channels| Ok((channels, agents?))) {
+                    Ok((channels, agents)) => {
+                        (app.world.archived, app.world.channels) = channels.into_iter().partition(|one| one.archived);
+                        app.world.agents = agents;
+                        app.list_sidebar();
+                        app.follow_world();
+                    }
+                    Err(error) if error.code == Code::ServerUnavailable => {}
+                    Err(error) => app.fail(&error),
                 }
             });
         });

@@ -10,6 +10,7 @@ mod memory;
 mod models;
 mod providers;
 mod server;
+mod terminal;
 mod values;
 
 pub use agents::Agents;
@@ -22,4 +23,5 @@ pub use memory::Memory;
 pub use models::ModelFacts;
 pub use providers::{Api, Effort, Provider};
 pub use server::Server;
+pub use terminal::{Notify, Shade, Terminal};
 pub(crate) use values::check_url;

@@ -10,6 +10,7 @@ mod reports;
 mod sandbox;
 mod search;
 mod sources;
+mod terminal;
 mod undo;
 mod world;
 
@@ -25,6 +26,7 @@ const TOPICS: &[Topic] = &[
     ("reports", reports::run),
     ("sandbox", sandbox::run),
     ("search", search::run),
+    ("terminal", terminal::run),
     ("undo", undo::run),
     ("world", world::run),
 ];

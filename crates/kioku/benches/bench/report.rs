@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use crate::measure::Times;
+
 #[derive(Default)]
 pub struct Report {
     met: usize,
@@ -32,6 +34,18 @@ impl Report {
     pub fn target(&mut self, wording: &str, is_met: bool) -> String {
         *(if is_met { &mut self.met } else { &mut self.missed }) += 1;
         format!("{wording}: {}", if is_met { "met" } else { "**missed**" })
+    }
+
+    /// A row for something that may take at most twice as long with much data as with little.
+    pub fn at_most_twice(&mut self, name: &str, little: &Times, much: &Times) -> [String; 5] {
+        let ratio = much.ratio_to(little);
+        [
+            name.into(),
+            little.to_string(),
+            much.to_string(),
+            format!("{ratio:.2}"),
+            self.target("at most 2", ratio <= 2.0),
+        ]
     }
 
     /// Fails if a target was missed.

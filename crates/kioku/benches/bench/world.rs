@@ -76,16 +76,8 @@ fn stored_messages(report: &mut Report) {
     let sending = in_turns(ROUNDS, [&mut || post(&mut many), &mut || post(&mut few)]);
     let opening = in_turns(ROUNDS, [&mut || open(&mut many), &mut || open(&mut few)]);
 
-    let rows = [("sending", sending), ("opening a channel", opening)].map(|(name, [many, few])| {
-        let ratio = many.ratio_to(&few);
-        [
-            name.into(),
-            few.to_string(),
-            many.to_string(),
-            format!("{ratio:.2}"),
-            report.target("at most 2", ratio <= 2.0),
-        ]
-    });
+    let rows = [("sending", sending), ("opening a channel", opening)]
+        .map(|(name, [many, few])| report.at_most_twice(name, &few, &many));
     report.paragraph(&format!(
         "Half of the messages are in the channel used, and wait for one of its residents to read them. The others \
          are in channels of 100. Opening fetches {PAGE} events. Medians (90th percentiles) of {ROUNDS}."
@@ -95,7 +87,7 @@ fn stored_messages(report: &mut Report) {
     gate.open();
 }
 
-fn filled_home(model: &ScriptedModel, messages: u32) -> TestHome {
+pub fn filled_home(model: &ScriptedModel, messages: u32) -> TestHome {
     let home = TestHome::new(model);
     home.kioku(["status"]).success();
     staffed_channel(&mut home.connect(), "main");

@@ -34,7 +34,8 @@ impl Run for Send {
     fn run(self, context: &mut Context) -> Result<u8> {
         let Self { channel, text, wait, after_turn, key, attachments } = self;
         let text = if text == "-" { input::standard_input(context)? } else { text };
-        let request = Post { channel, text, attachments: attachments.read(context)?, key, after_turn, wait };
+        let attachments = attachments.read(context)?;
+        let request = Post { channel, text, attachments, key, after_turn, wait, ..Post::default() };
         let mut client = context.connect()?;
         abort_on_interrupt(context, client.requests())?;
         let mut asker = Asker::new(context, client.requests());

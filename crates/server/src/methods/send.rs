@@ -26,6 +26,9 @@ impl Handle for Post {
         let feed = self.wait.then(|| Feed::open(services, None)).transpose()?;
         let posted = asked.commit(|change| {
             let (found, human) = (channel::resolve(change, &self.channel)?, participant::human(change)?);
+            if self.with_agent {
+                participant::ensure_agent(change, &found)?;
+            }
             let draft = Draft::new(&found, &human, &text);
             let draft = Draft { attachments: &self.attachments, client_key: self.key.as_deref(), ..draft };
             let message =

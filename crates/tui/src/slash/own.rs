@@ -16,4 +16,6 @@ pub const OWN: &[Own] = &[
     ("plan", "Plan a task without changing anything, or turn planning on or off", |app, rest| app.plan(rest)),
     ("mode", "Choose how freely the agent works", |app, rest| app.choose_mode(rest)),
     ("rewind", "Go back to an earlier message, with the files if you wish", |app, _| app.pick_rewind_point()),
+    ("sidebar", "Show or hide the list of channels", |app, _| app.toggle_sidebar()),
+    ("theme", "Choose the colours: auto, dark or light", |app, name| app.set_theme(name)),
 ];

@@ -1,5 +1,6 @@
 //! The terminal client, on a pseudo-terminal.
 
+mod channels;
 mod clients;
 mod composer;
 mod control;
