@@ -66,6 +66,7 @@ need_to_test() {
     need nodejs has node
     need npm has npm
     need openssl has openssl
+    need make has make
     need tmux has tmux
     need shellcheck has shellcheck
 }
@@ -94,6 +95,11 @@ node_env() {
 install_peers() {
     python_env "$peers/python" ruff==0.17.8 mypy==2.5.0
     node_env "$peers/language-servers" pyright@1.1.414 typescript-language-server@5.3.0 typescript@5.9.3
+    node_env "$peers/test-runners" vitest@3.2.4 vite@6.3.5 jest@29.7.0
+    if ! has cargo-nextest; then
+        PATH=$peers/nextest/bin:$PATH
+        has cargo-nextest || cargo install --locked --root "$peers/nextest" cargo-nextest@0.9.143 </dev/null >&2
+    fi
     export KIOKU_PEERS_DIR=$peers
 }
 

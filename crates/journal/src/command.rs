@@ -61,6 +61,16 @@ pub struct Ran {
 
 impl Journal {
     pub async fn start(&self, actor: &Actor, command: Command) -> Result<Started> {
+        self.start_if(actor, command, || Ok(())).await
+    }
+
+    /// `unchanged` is asked after any question is answered. Its error voids the approval.
+    pub async fn start_if(
+        &self,
+        actor: &Actor,
+        command: Command,
+        unchanged: impl FnOnce() -> Result<()> + Send,
+    ) -> Result<Started> {
         self.admit(actor)?;
         let mut intent = json!({
             "command": command.text,
@@ -77,6 +87,12 @@ impl Journal {
         let watch = if policy.is_read_only() { None } else { Some(self.watch(actor).await?) };
         if actor.cancel.is_cancelled() {
             return self.refuse(actor, KIND, &command.text, intent, Refusal::Cancelled).map(Started::Refused);
+        }
+        if let Err(void) = unchanged() {
+            return self
+                .begin(actor, KIND, &command.text, intent)?
+                .finish(Outcome::not_applied(&void))
+                .map(Started::Refused);
         }
         intent["boot_id"] = json!(self.boot_id);
         let open = self.begin_with(actor, KIND, &command.text, intent, |transaction, op| {

@@ -39,6 +39,7 @@ pub const SOURCES: &[Source] = &[
     source!("api/json.lisp"),
     source!("api/csv.lisp"),
     source!("api/process.lisp"),
+    source!("api/test.lisp"),
     source!("api/code.lisp"),
     source!("api/channels.lisp"),
 ];

@@ -18,6 +18,7 @@ mod schema;
 mod services;
 pub mod table;
 pub mod tasks;
+mod testing;
 pub mod worktree;
 
 pub use admission::{Admission, Pass, Work};

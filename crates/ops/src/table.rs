@@ -14,6 +14,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     let mut table = Vec::new();
     table.extend(crate::files::operations());
     table.extend(crate::process::operations());
+    table.extend(crate::testing::operations());
     table.extend(crate::lisp::operations());
     table.extend(crate::code::operations());
     table.extend(crate::tasks::operations());

@@ -79,7 +79,7 @@ impl Recogniser {
     }
 
     fn open(&mut self, runner: Runner) {
-        self.current = Some((formats::of(runner), Run::new(runner)));
+        self.current = formats::of(runner).map(|format| (format, Run::new(runner)));
     }
 
     fn close(&mut self) {

@@ -38,6 +38,8 @@ pub enum Runner {
     Jest,
     Go,
     Tap,
+    /// Read from a document, never from output.
+    Junit,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -29,6 +29,7 @@ mod protected;
 mod reference;
 mod repair;
 mod rewind;
+mod runners;
 mod secrets;
 mod semantic;
 mod server;

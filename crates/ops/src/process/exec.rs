@@ -78,8 +78,12 @@ impl Operation for Exec {
 }
 
 pub async fn start(call: &Call, command: Command) -> Result<Started> {
+    start_if(call, command, || Ok(())).await
+}
+
+pub async fn start_if(call: &Call, command: Command, unchanged: impl FnOnce() -> Result<()> + Send) -> Result<Started> {
     refuse_marker(&command.text)?;
-    let started = call.gate().start(&call.actor, command).await;
+    let started = call.gate().start_if(&call.actor, command, unchanged).await;
     call.services.supervisor.take_notice().inspect(|notice| call.notify(notice));
     started
 }

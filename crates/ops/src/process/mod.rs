@@ -8,9 +8,9 @@ mod program;
 mod report;
 mod result;
 
-pub(crate) use exec::{directory, shell_argv, start};
+pub(crate) use exec::{directory, duration, shell_argv, start, start_if};
 pub use jobs::Jobs;
-pub(crate) use program::quote;
+pub(crate) use program::{Location, quote, scratch_folder};
 pub(crate) use report::{ending, of_command};
 
 use crate::table::{Declared, declare};

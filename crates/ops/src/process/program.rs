@@ -42,7 +42,7 @@ pub struct RunCommand {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Location {
+pub enum Location {
     Workspace,
     Scratch,
 }
@@ -146,7 +146,7 @@ pub(crate) fn quote(word: &str) -> Cow<'_, str> {
     }
 }
 
-fn scratch_folder(scratch: &Path, named: &Path) -> Result<PathBuf> {
+pub fn scratch_folder(scratch: &Path, named: &Path) -> Result<PathBuf> {
     let mut folder = scratch.to_owned();
     for part in named.components().filter(|part| *part != Component::CurDir) {
         folder.push(part);

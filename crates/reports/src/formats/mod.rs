@@ -57,8 +57,8 @@ pub fn opened_by(line: &str) -> Option<Runner> {
     })
 }
 
-pub fn of(runner: Runner) -> Box<dyn Format> {
-    match runner {
+pub fn of(runner: Runner) -> Option<Box<dyn Format>> {
+    Some(match runner {
         Runner::Cargo => Box::<cargo::Cargo>::default(),
         Runner::Nextest => Box::<nextest::Nextest>::default(),
         Runner::Go => Box::<go::Go>::default(),
@@ -68,5 +68,6 @@ pub fn of(runner: Runner) -> Box<dyn Format> {
         Runner::Vitest => Box::<vitest::Vitest>::default(),
         Runner::Jest => Box::<jest::Jest>::default(),
         Runner::Tap => Box::<tap::Tap>::default(),
-    }
+        Runner::Junit => return None,
+    })
 }
