@@ -94,7 +94,9 @@ impl App {
         }
         let since = Instant::now();
         self.view.stage = Stage::Loading { since, early: Vec::new() };
-        self.list_sidebar();
+        if !self.sidebar.lists(&channel) {
+            self.list_sidebar();
+        }
         self.refresh_glance();
         self.refresh_waiting();
         self.try_ask(

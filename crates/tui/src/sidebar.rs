@@ -57,6 +57,10 @@ impl Sidebar {
         }
     }
 
+    pub fn lists(&self, channel: &ChannelId) -> bool {
+        self.rows.iter().any(|row| row.channel == *channel)
+    }
+
     fn is_on(&self) -> bool {
         self.is_wanted.unwrap_or(self.channels > 1)
     }
