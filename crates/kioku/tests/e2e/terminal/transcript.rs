@@ -61,6 +61,14 @@ fn a_reply_streams_as_markdown_and_is_copied_unwrapped() {
     let thought = find(&terminal, "Thought");
     drag(&terminal, thought, thought);
     terminal.wait_for("Second idea");
+
+    terminal.send_line("/copy");
+    terminal.wait_for_clipboard(&reply.replace('\x1b', "␛"));
+    terminal.send_line("/scrollback");
+    terminal.wait_for("Press Enter to go back");
+    assert!(terminal.look(|screen| !screen.alternate_screen() && screen.contents().contains(&sentence)));
+    terminal.send(key::ENTER);
+    terminal.wait_until("the client again", |screen| screen.alternate_screen() && screen.contents().contains("Plan"));
 }
 
 #[test]
