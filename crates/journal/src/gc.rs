@@ -34,6 +34,7 @@ impl Journal {
             output_bytes,
             operations: dropped.len() as u64,
             deleted: !dry_run,
+            ..Collected::default()
         };
         if dry_run {
             return Ok(collected);

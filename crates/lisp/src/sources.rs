@@ -42,4 +42,5 @@ pub const SOURCES: &[Source] = &[
     source!("api/test.lisp"),
     source!("api/code.lisp"),
     source!("api/channels.lisp"),
+    source!("api/stage.lisp"),
 ];

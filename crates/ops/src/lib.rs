@@ -16,6 +16,7 @@ mod output;
 mod process;
 mod schema;
 mod services;
+mod staging;
 pub mod table;
 pub mod tasks;
 mod testing;

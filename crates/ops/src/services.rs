@@ -24,6 +24,7 @@ pub struct Services {
     pub supervisor: Supervisor,
     pub lisp: kioku_lisp::Pool,
     pub language_servers: kioku_lsp::Pool,
+    pub staged: crate::staging::Shelf,
     pub jobs: Jobs,
     pub origins: Origins,
     pub admission: Admission,
@@ -57,6 +58,7 @@ impl Services {
         let services = Self {
             lisp: kioku_lisp::Pool::new(supervisor.clone(), home.cache_dir.join("lisp"), home.data_dir.join("lisp")),
             language_servers: kioku_lsp::Pool::new(supervisor.clone()),
+            staged: crate::staging::Shelf::open(home.data_dir.join("staged")),
             home,
             store,
             world,

@@ -19,6 +19,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::code::operations());
     table.extend(crate::tasks::operations());
     table.extend(crate::agenda::operations());
+    table.extend(crate::staging::operations());
     table.extend(crate::channels::operations());
     table.extend(crate::ask::operations());
     table

@@ -16,6 +16,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/005_agenda.sql"),
     include_str!("../migrations/006_usage.sql"),
     include_str!("../migrations/007_tasks.sql"),
+    include_str!("../migrations/008_staging.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

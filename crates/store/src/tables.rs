@@ -36,6 +36,7 @@ const TABLES: &[(&str, Fate)] = &[
     ("grants", Kept),
     ("untold", Kept),
     ("journal_state", Kept),
+    ("staged", Kept),
     // What was spent stays spent.
     ("usage", Kept),
     ("usage_totals", Kept),

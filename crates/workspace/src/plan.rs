@@ -2,9 +2,11 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use kioku_sandbox::Write;
 
+use crate::capture::Premise;
 use crate::edit::{self, Edited};
 use crate::files::Resolved;
 use crate::read::MAX_FILE_BYTES;
@@ -34,6 +36,7 @@ pub struct Plan {
     /// The parents that `apply` will create, outermost first.
     pub new_directories: Vec<PathBuf>,
     pub(crate) request: Option<Request>,
+    pub(crate) premise: Option<Arc<Premise>>,
 }
 
 /// The path as the caller named it, which must go on leading to the same target.
@@ -115,6 +118,7 @@ impl Files {
             notes: parted.into_iter().collect(),
             new_directories: Vec::new(),
             request: None,
+            premise: None,
         }
     }
 
@@ -165,6 +169,7 @@ impl Plan {
 
     /// Fails with `Conflict` unless the path still leads to the same target, and that is still in `before`.
     pub fn check(&self) -> Result<()> {
+        self.premise.as_deref().map_or(Ok(()), Premise::check)?;
         self.check_request()?;
         self.check_state(state_of(&self.path)?)
     }

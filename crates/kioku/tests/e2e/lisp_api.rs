@@ -13,14 +13,14 @@ fn eval(home: &TestHome, code: &str) -> Value {
 }
 
 #[track_caller]
-fn value(home: &TestHome, code: &str) -> Value {
+pub fn value(home: &TestHome, code: &str) -> Value {
     let result = eval(home, code);
     assert_eq!(result["status"], "ok", "{code}\n{result:#}");
     result["value"].clone()
 }
 
 #[track_caller]
-fn assert_fails(home: &TestHome, code: &str, part: &str) {
+pub fn assert_fails(home: &TestHome, code: &str, part: &str) {
     let result = eval(home, code);
     assert_contains(result["error"]["message"].as_str().unwrap_or_else(|| panic!("{code}\n{result:#}")), part);
 }

@@ -36,6 +36,7 @@ mod server;
 mod settings;
 mod shell;
 mod space;
+mod staging;
 mod stopping;
 mod support;
 mod tasks;

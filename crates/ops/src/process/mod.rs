@@ -1,11 +1,11 @@
 //! Running commands, in the foreground and as jobs.
 
-mod exec;
+pub(crate) mod exec;
 mod input;
 mod jobs;
 pub(crate) mod live;
 mod program;
-mod report;
+pub(crate) mod report;
 mod result;
 
 pub(crate) use exec::{directory, duration, shell_argv, start, start_if};

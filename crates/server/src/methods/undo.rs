@@ -76,6 +76,11 @@ impl Handle for Collect {
     async fn handle(self, asked: &Asked) -> Result<Collected> {
         let services = asked.services().clone();
         let limits = kioku_ops::limits(&services.home, &*asked.config()?);
-        blocking(move || services.journal.collect(&limits, self)).await?
+        blocking(move || {
+            let collected = services.journal.collect(&limits, self)?;
+            let staged_bytes = services.staged.collect(&services.store, limits.keep_results, self)?;
+            Ok(Collected { staged_bytes, ..collected })
+        })
+        .await?
     }
 }

@@ -6,7 +6,7 @@
 mod copy;
 mod history;
 mod log;
-mod rules;
+pub(crate) mod rules;
 mod scan;
 mod sources;
 mod tree;

@@ -103,7 +103,7 @@ impl Options {
     }
 
     /// Whether an ignored folder has too much in it, found without walking more of it than the limit.
-    pub(super) fn is_crowded(&self, dir: &Path) -> bool {
+    pub(crate) fn is_crowded(&self, dir: &Path) -> bool {
         let (mut dirs, mut count) = (vec![dir.to_owned()], 0);
         while let Some(dir) = dirs.pop() {
             for entry in dir.read_dir().into_iter().flatten().flatten() {
