@@ -103,7 +103,10 @@ fn surroundings(call: &Call) -> String {
         }
         _ if actor.policy.is_read_only() => "You are read-only: you cannot change the workspace.",
         Mode::Development => "Commands may write to the workspace, temp and tool caches, and use the network.",
-        Mode::Protected => "Protected mode: commands have no network and may need approval.",
+        Mode::Protected => {
+            "Protected mode: commands have no network and may need approval. Before any change or command, state a \
+             `task` and, if you have Lisp, `lisp_inspect` a `prototype` evaluation."
+        }
         Mode::Unconfined => "Commands run with no sandbox.",
     };
     let today = jiff::Timestamp::now().strftime("%Y-%m-%d");

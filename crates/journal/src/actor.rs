@@ -25,6 +25,8 @@ pub struct Actor {
     /// `approval = "auto"`.
     pub auto_approve: bool,
     pub rules: Arc<Rules>,
+    /// Whether its task must have an inspected prototype before an effect.
+    pub needs_prototype: bool,
     /// Whether a question may wait for a person.
     pub attended: bool,
     pub redactor: Arc<Redactor>,

@@ -13,9 +13,11 @@ use serde_json::{Value, json};
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
+use crate::approval::still_due;
 use crate::snapshots::{self, Watch};
 use crate::spool::Spool;
-use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, Refusal, blocking, fields};
+use crate::task::pin::Pin;
+use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, blocking, fields};
 
 pub(crate) const KIND: &str = "exec";
 
@@ -50,6 +52,7 @@ pub struct Running {
     options: Options,
     spool: Spool,
     background: bool,
+    pin: Option<Pin>,
 }
 
 pub struct Ran {
@@ -72,7 +75,9 @@ impl Journal {
         unchanged: impl FnOnce() -> Result<()> + Send,
     ) -> Result<Started> {
         self.admit(actor)?;
+        let pin = self.pin(actor)?;
         let mut intent = json!({
+            "task": pin,
             "command": command.text,
             "directory": command.directory.to_string_lossy(),
             "escalate": command.escalate,
@@ -85,8 +90,8 @@ impl Journal {
             }
         };
         let watch = if policy.is_read_only() { None } else { Some(self.watch(actor).await?) };
-        if actor.cancel.is_cancelled() {
-            return self.refuse(actor, KIND, &command.text, intent, Refusal::Cancelled).map(Started::Refused);
+        if let Err(refusal) = still_due(actor, pin.as_ref()) {
+            return self.refuse(actor, KIND, &command.text, intent, refusal).map(Started::Refused);
         }
         if let Err(void) = unchanged() {
             return self
@@ -100,6 +105,9 @@ impl Journal {
             transaction.run("UPDATE operations SET mark = ? WHERE id = ?", params![mark, op]).map(drop)
         })?;
         let open = self.make_durable(open).await?;
+        if let Err(refusal) = still_due(actor, pin.as_ref()) {
+            return open.finish(Outcome::refused(refusal)).map(Started::Refused);
+        }
         let Command { argv, directory, env, stdin, stderr, timeout, .. } = command;
         let errors = matches!(stderr, Stderr::Pipe).then(Capture::default);
         let spawn = Spawn { env, stdin, stderr, ..Spawn::new(open.id().to_string(), policy, argv, directory) };
@@ -117,6 +125,7 @@ impl Journal {
                     options: actor.limits.snapshots.clone(),
                     spool,
                     background: false,
+                    pin,
                 })))
             }
             Err(cause) => {
@@ -183,15 +192,25 @@ impl Running {
     }
 
     pub async fn finish(self, mut on_output: impl FnMut(&[u8]) + Send) -> Result<Ran> {
-        let Self { mut open, child, drive, workspace, watch, options, mut spool, background } = self;
+        let Self { mut open, child, drive, workspace, watch, options, mut spool, background, pin } = self;
         let (backend, stopper) = (child.backend(), drive.cancel.clone());
         let mut tests = kioku_reports::Recogniser::default();
-        let finished = kioku_sandbox::drive(child, drive, |chunk: &[u8]| {
+        let driving = kioku_sandbox::drive(child, drive, |chunk: &[u8]| {
             spool.push(chunk);
             tests.push(chunk);
             on_output(chunk);
-        })
-        .await;
+        });
+        let end_with_task = async {
+            if let Some(pin) = pin {
+                pin.outlived().await;
+                stopper.cancel();
+            }
+            std::future::pending().await
+        };
+        let finished: Finished = tokio::select! {
+            finished = driving => finished,
+            never = end_with_task => never,
+        };
         let mark = watch.as_ref().map(|watch| watch.mark.clone());
         let observed = blocking(move || watch.map(Watch::finish).transpose()).await?;
         let redactor = open.redactor();

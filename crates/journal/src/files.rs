@@ -11,6 +11,7 @@ use kioku_store::{Sql, Transaction, params};
 use kioku_workspace::{Plan, Stopped};
 use serde_json::{Value, json};
 
+use crate::approval::still_due;
 use crate::{Actor, IntoError, Journal, MARKER, Open, Outcome, Receipt, Refusal, blocking, changes, detail, seen};
 
 /// New contents are kept only as the base of a merge, and nothing larger is merged.
@@ -55,7 +56,9 @@ impl Journal {
     }
 
     pub(crate) async fn apply_batch(&self, actor: &Actor, batch: Batch<'_>) -> Result<Receipt> {
-        let Batch { kind, intent, plans, restores } = batch;
+        let Batch { kind, mut intent, plans, restores } = batch;
+        let pin = self.pin(actor)?;
+        intent["task"] = json!(pin);
         let _targets = self.hold_targets(actor, &plans)?;
         let plans: Arc<[Plan]> = plans.into();
         let diff = on_plans(&plans, |plans| detail::capped(plans.iter().map(Plan::diff))).await?;
@@ -68,7 +71,8 @@ impl Journal {
         };
         if !restores {
             self.require_backup_room(actor, to_keep(&plans).map(|bytes| bytes.len() as u64).sum())?;
-            if let Err(refusal) = self.approve_changes(actor, &plans, &diff).await {
+            let approved = self.approve_changes(actor, &plans, &diff).await;
+            if let Err(refusal) = approved.and_then(|()| still_due(actor, pin.as_ref())) {
                 return begin(ChangeState::NotApplied)?.finish(Outcome::refused(refusal));
             }
         }
@@ -78,7 +82,7 @@ impl Journal {
             begin(ChangeState::Unknown)?
         };
         let progress = match self.store.sync().await {
-            Ok(()) if actor.cancel.is_cancelled() => return refuse_begun(open, plans),
+            Ok(()) if let Err(refusal) = still_due(actor, pin.as_ref()) => return refuse_begun(open, plans, refusal),
             Ok(()) => on_plans(&plans, write_all).await?,
             Err(error) => Progress { states: vec![ChangeState::NotApplied; plans.len()], error: Some(error) },
         };
@@ -103,9 +107,9 @@ impl Journal {
 }
 
 /// For a stop that came before the first write. After that a batch goes on to its end.
-fn refuse_begun(open: Open, plans: Arc<[Plan]>) -> Result<Receipt> {
+fn refuse_begun(open: Open, plans: Arc<[Plan]>, refusal: Refusal) -> Result<Receipt> {
     let op = open.id().clone();
-    open.finish_with(Outcome::refused(Refusal::Cancelled), move |transaction| {
+    open.finish_with(Outcome::refused(refusal), move |transaction| {
         record(transaction, &op, &plans, &vec![ChangeState::NotApplied; plans.len()])
     })
 }

@@ -66,6 +66,7 @@ pub struct Journal {
     /// The subjects of the warnings given so far.
     warned: Mutex<HashSet<String>>,
     boot_id: Option<String>,
+    task_changes: tokio::sync::watch::Sender<()>,
 }
 
 impl Journal {
@@ -85,6 +86,7 @@ impl Journal {
             backlog: backlog::Backlog::default(),
             warned: Mutex::default(),
             boot_id: kioku_sandbox::boot_id(),
+            task_changes: tokio::sync::watch::Sender::new(()),
         }
     }
 

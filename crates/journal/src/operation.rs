@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::backlog::Backlog;
+use crate::task::pin::{self, Pin};
 use crate::{Actor, Journal, Redactor, Refusal, query};
 
 const MAX_SUMMARY_CHARS: usize = 200;
@@ -64,9 +65,18 @@ impl Outcome {
         Self::new(OpState::NotApplied, json!({ "error": error }))
     }
 
-    pub(crate) fn save(&self, transaction: &Transaction<'_>, op: &OpId) -> Result<()> {
-        close(transaction, op, self.state, &self.details)?;
-        self.output.iter().try_for_each(|(section, body)| save_output(transaction, op, section, body))
+    /// An effect whose task has changed since it started keeps its facts, but is no success.
+    pub(crate) fn save(&self, transaction: &Transaction<'_>, op: &OpId) -> Result<Receipt> {
+        let mut receipt = Receipt { op: op.clone(), state: self.state, details: self.details.clone() };
+        if matches!(self.state, OpState::Succeeded | OpState::Cancelled) && pin::was_superseded(transaction, op)? {
+            let message =
+                "Its task was revised, stopped or resumed while it ran. What it did stays, but does not count.";
+            receipt.state = OpState::Cancelled;
+            receipt.details.extend(fields(json!({ "reason": Refusal::Superseded, "message": message })));
+        }
+        close(transaction, op, receipt.state, &receipt.details)?;
+        self.output.iter().try_for_each(|(section, body)| save_output(transaction, op, section, body))?;
+        Ok(receipt)
     }
 }
 
@@ -77,9 +87,16 @@ impl Journal {
     }
 
     /// Stores the intent of an effect, and waits until it is on the disk. Only then may the effect begin.
-    pub async fn begin_effect(&self, actor: &Actor, kind: &str, summary: &str, intent: Value) -> Result<Open> {
+    pub async fn begin_effect(&self, actor: &Actor, kind: &str, summary: &str, mut intent: Value) -> Result<Open> {
         self.admit(actor)?;
-        self.make_durable(self.begin(actor, kind, summary, intent)?).await
+        let pin = self.pin(actor)?;
+        intent["task"] = json!(pin);
+        let open = self.make_durable(self.begin(actor, kind, summary, intent)?).await?;
+        if pin.as_ref().is_some_and(Pin::is_superseded) {
+            open.finish(Outcome::refused(Refusal::Superseded))?;
+            return Err(Error::new(Code::Cancelled, Refusal::Superseded.explanation()));
+        }
+        Ok(open)
     }
 
     /// Records an effect that was refused before it was dispatched.
@@ -206,14 +223,17 @@ impl Open {
         also: impl Fn(&Transaction<'_>) -> Result<()> + Send + 'static,
     ) -> Result<Receipt> {
         let outcome = self.without_secrets(outcome);
-        let receipt = Receipt { op: self.id.clone(), state: outcome.state, details: outcome.details.clone() };
-        let op = self.id.clone();
-        let save = move |transaction: &Transaction<'_>| outcome.save(transaction, &op).and_then(|()| also(transaction));
-        if let Err(cause) = self.store.write(&save) {
-            return Err(self.postpone(receipt.state, cause, move |journal| journal.store.write(&save)));
+        let (op, state) = (self.id.clone(), outcome.state);
+        let save = move |transaction: &Transaction<'_>| {
+            outcome.save(transaction, &op).and_then(|receipt| also(transaction).and(Ok(receipt)))
+        };
+        match self.store.write(&save) {
+            Ok(receipt) => {
+                self.finished = true;
+                Ok(receipt)
+            }
+            Err(cause) => Err(self.postpone(state, cause, move |journal| journal.store.write(&save).map(drop))),
         }
-        self.finished = true;
-        Ok(receipt)
     }
 
     pub(crate) fn without_secrets(&self, mut outcome: Outcome) -> Outcome {

@@ -22,6 +22,8 @@ pub enum Refusal {
     /// Nobody could be asked. It says nothing of what they would have answered.
     Unavailable,
     InvalidAnswer,
+    /// Its task changed between its start and the moment to act.
+    Superseded,
 }
 
 impl Refusal {
@@ -36,6 +38,7 @@ impl Refusal {
                  go on without it, and say what is left to do."
             }
             Self::InvalidAnswer => "The answer was neither yes nor no, so nothing was done.",
+            Self::Superseded => "Its task was revised, stopped or resumed meanwhile, so nothing was done.",
         }
     }
 }

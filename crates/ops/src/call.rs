@@ -83,6 +83,7 @@ impl Call {
             directory: channel.directory.clone(),
             rules: Arc::new(rules(config, participant, &policy)),
             policy: Arc::new(if settings.is_read_only() { policy.read_only() } else { policy }),
+            needs_prototype: false,
             auto_approve: config.approval == Approval::Auto,
             attended: origin.attended,
             redactor: Arc::new(crate::redactor(config, &origin.env)),

@@ -73,6 +73,7 @@ pub fn find(name: &str) -> Option<&'static Declared> {
 
 /// Runs an operation. Whatever comes back is free of kioku's own keys.
 pub async fn run(name: &str, arguments: Value, call: &Call) -> Result<Output> {
+    let call = &*crate::tasks::prototype::demand(call);
     let redactor = &call.actor.redactor;
     match (callable(name, call)?.run)(arguments, call).await {
         Ok(output) => Ok(output.without_keys(redactor)),

@@ -10,6 +10,7 @@ methods! {
     "agent.new": NewAgent => Agent;
     "agent.list": ListAgents => Vec<Agent>;
     "agent.configure": Configure => Agent;
+    "agent.approve_plan": ApprovePlan => Agent;
     "agent.move": MoveAgent => Agent;
     "agent.subscribe": Subscribe => Agent;
     "agent.interrupt": Interrupt => Vec<String>;
@@ -68,4 +69,13 @@ pub struct Subscribe {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Interrupt {
     pub agents: Vec<String>,
+}
+
+/// Ends an agent's plan mode and tells it to implement its plan.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ApprovePlan {
+    pub agent: String,
+    /// The user's version, to follow instead.
+    #[serde(default)]
+    pub edited: Option<String>,
 }

@@ -10,6 +10,8 @@ CREATE TABLE tasks (
     goal TEXT NOT NULL,                     -- JSON, like the next two: text, check and evidence
     items TEXT NOT NULL,
     weakened TEXT NOT NULL DEFAULT '[]',
+    prototyped INTEGER NOT NULL DEFAULT 0,  -- whether a prototype succeeded and its saved result was inspected
+    failed_prototypes INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL
 );

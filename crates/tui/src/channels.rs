@@ -98,6 +98,7 @@ impl App {
             self.list_sidebar();
         }
         self.refresh_glance();
+        self.refresh_task();
         self.refresh_waiting();
         self.try_ask(
             &GetTimeline { channel: channel.to_string(), before: None, limit: FIRST_PAGE },

@@ -14,6 +14,7 @@ pub mod imported;
 pub mod message;
 pub mod name;
 pub mod participant;
+pub mod plan;
 pub mod search;
 pub mod timeline;
 

@@ -58,6 +58,9 @@ pub fn post(change: &Change<'_>, draft: Draft<'_>, audience: Audience<'_>) -> Re
     {
         return resent(earlier, &draft);
     }
+    if draft.sender.is_some_and(Participant::is_human) {
+        crate::plan::end_if_told(change, draft.channel, draft.text, &audience)?;
+    }
     check(&draft)?;
     if draft.sender.is_some_and(Participant::is_human) {
         channel::set_archived(change, draft.channel, false)?;

@@ -16,6 +16,7 @@ use kioku_protocol::journal::Prompt;
 use kioku_sandbox::{Patterns, runs_later};
 use kioku_workspace::{Access, Plan};
 
+use crate::task::pin::Pin;
 use crate::{Actor, Journal, Refusal};
 
 /// What the user has decided in advance. The paths that they deny are part of the `Policy`.
@@ -72,6 +73,11 @@ fn verb(plan: &Plan) -> &'static str {
         (_, None) => "removed",
         _ => "changed",
     }
+}
+
+/// The check after approval and again before acting.
+pub(crate) fn still_due(actor: &Actor, pin: Option<&Pin>) -> Result<(), Refusal> {
+    if pin.is_some_and(Pin::is_superseded) { Err(Refusal::Superseded) } else { still_wanted(actor) }
 }
 
 fn still_wanted(actor: &Actor) -> Result<(), Refusal> {

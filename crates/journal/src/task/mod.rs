@@ -1,5 +1,8 @@
 //! The stored tasks. An agent's current task is its latest, unless that is done.
 
+pub(crate) mod pin;
+pub mod prototype;
+
 use std::path::{Path, PathBuf};
 
 use kioku_protocol::task::{Item, Task, TaskState};
@@ -73,9 +76,11 @@ pub fn set_state(transaction: &Transaction<'_>, id: &TaskId, state: TaskState, r
     get(transaction, id)
 }
 
-/// Makes it its agent's latest task again.
+/// For a resume: makes it its agent's latest task again. If it was only waiting, its generation rises here.
 pub fn bring_forward(transaction: &Transaction<'_>, id: &TaskId) -> Result<()> {
-    transaction.run("UPDATE tasks SET seq = (SELECT max(seq) + 1 FROM tasks) WHERE id = ?", [id]).map(drop)
+    let sql = "UPDATE tasks SET seq = (SELECT max(seq) + 1 FROM tasks), generation = generation + (state = 'waiting')
+               WHERE id = ?";
+    transaction.run(sql, [id]).map(drop)
 }
 
 /// For when no turn is running, as after a restart or a restore.

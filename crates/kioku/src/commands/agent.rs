@@ -1,9 +1,12 @@
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
+use kioku_client::attachment;
 use kioku_protocol::Result;
-use kioku_protocol::agent::{self, Configure, ListAgents, MoveAgent, NewAgent, Setting};
+use kioku_protocol::agent::{self, ApprovePlan, Configure, ListAgents, MoveAgent, NewAgent, Setting};
 use kioku_protocol::turn::Mode;
-use kioku_protocol::world::Stance;
+use kioku_protocol::world::{MAX_MESSAGE_BYTES, Stance};
 
 use crate::cli::{Run, subcommands};
 use crate::console::table;
@@ -16,6 +19,7 @@ subcommands! {
         New(New),
         List(List),
         Set(Set),
+        Approve(Approve),
         Move(Move),
         Subscribe(Subscribe),
         Unsubscribe(Unsubscribe),
@@ -105,6 +109,25 @@ impl Run for Set {
                 ("stance", Some(format!("{}{}", agent.stance, if agent.read_only { ", read-only" } else { "" }))),
             ];
             table(rows.into_iter().map(|(name, value)| [name.into(), value.unwrap_or_else(|| "as configured".into())]))
+        })
+    }
+}
+
+/// Approve an agent's plan: plan mode ends, and it implements the plan
+#[derive(Args)]
+pub struct Approve {
+    handle: String,
+    /// Your edited plan, to follow instead
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+}
+
+impl Run for Approve {
+    fn run(self, context: &mut Context) -> Result<u8> {
+        let read = |path: PathBuf| attachment::read(&context.directory()?, &path, MAX_MESSAGE_BYTES);
+        let edited = self.plan.map(read).transpose()?.map(|bytes| attachment::decode(&bytes));
+        context.ask(&ApprovePlan { agent: self.handle, edited }, |agent| {
+            format!("@{} implements the plan in #{}.", agent.handle, agent.channel)
         })
     }
 }

@@ -6,6 +6,7 @@ use std::os::unix::fs::symlink;
 use kioku_test_support::*;
 
 use crate::support::*;
+use crate::task_guard::under_task;
 
 /// A turn at a terminal, whose questions wait.
 pub struct Turn<'a> {
@@ -17,6 +18,13 @@ impl<'a> Turn<'a> {
     pub fn start(home: &'a TestHome, model: &ScriptedModel, steps: impl IntoIterator<Item = Step>) -> Self {
         model.extend(steps.into_iter().chain([says("Done.")]));
         Self { home, terminal: home.terminal(["exec", "go"]) }
+    }
+
+    /// The same for protected mode. Its results begin with those of the preparing calls.
+    pub fn under_task(home: &'a TestHome, model: &ScriptedModel, steps: impl IntoIterator<Item = Step>) -> Self {
+        crate::task_guard::prepare_task(home, model);
+        model.extend(steps.into_iter().chain([says("Done.")]));
+        Self { home, terminal: home.terminal(["exec", "-c", "go"]) }
     }
 
     pub fn question(&self) -> Value {
@@ -89,13 +97,13 @@ fn a_change_outside_shows_its_real_target_and_diff_and_the_first_answer_wins() {
 fn auto_covers_protected_commands_and_nothing_that_reaches_further() {
     let (model, home) = scripted();
     home.configure("mode = 'protected'");
-    assert_eq!(fates(&unattended(&home, &model, [shell("true"), write("b")])), ["unavailable", "SUCCEEDED"]);
+    assert_eq!(fates(&under_task(&home, &model, [shell("true"), write("b")])), ["unavailable", "SUCCEEDED"]);
 
     for mode in ["protected", "development"] {
         home.configure(&format!("mode = '{mode}'\napproval = 'auto'\nsandbox.read = [{:?}]", home.root()));
         let further = ["../up", ".git/hooks/pre-commit", ".kioku/config.toml", "sub/.git/config"];
         let commands = [shell("true"), escalated("true"), writing("true", home.outside())];
-        let results = unattended(&home, &model, commands.into_iter().chain(further.map(write)));
+        let results = under_task(&home, &model, commands.into_iter().chain(further.map(write)));
         assert_eq!(fates(&results), [&["SUCCEEDED"][..], &["unavailable"; 6]].concat(), "{results:?}");
         assert_contains(&results[1]["message"], "not a refusal");
         assert!(!further.iter().any(|path| home.exists(path)));

@@ -4,6 +4,7 @@ use kioku_test_support::*;
 
 use crate::approval::{Turn, escalated, fates, scripted, unattended, write, writing};
 use crate::support::*;
+use crate::task_guard::under_task;
 
 fn lisp(code: &str) -> Step {
     calls("lisp_eval", json!({ "code": code }))
@@ -19,7 +20,7 @@ fn a_denied_command_runs_in_no_mode_and_by_no_route() {
         home.configure(&format!("mode = '{mode}'"));
         let job = calls("exec", json!({"command": "rm a", "background": true}));
         let steps = [shell("ls && env A=1 bash -c 'echo $(/bin/rm a)'"), escalated("rm a"), job, shell("echo rm a")];
-        let results = unattended(&home, &model, steps);
+        let results = under_task(&home, &model, steps);
         assert_eq!(fates(&results), ["declined", "declined", "declined", "SUCCEEDED"]);
         assert_eq!((&results[0]["state"], &results[0]["rule"]), (&json!("NOT_APPLIED"), &json!("rm")));
     }
@@ -36,7 +37,7 @@ fn an_allow_rule_spares_only_its_own_question() {
     let touch = format!("touch {}/x", home.outside().display());
     let covered = [shell("git status -s && cat a"), escalated(&touch)];
     let others = [shell("cat a; rm a"), shell("cat a > b"), escalated("cat a"), writing("cat a", home.outside())];
-    let results = unattended(&home, &model, covered.into_iter().chain(others));
+    let results = under_task(&home, &model, covered.into_iter().chain(others));
     assert_eq!(fates(&results), [&["SUCCEEDED"; 2][..], &["unavailable"; 4]].concat());
     assert!(home.outside().join("x").exists());
 }

@@ -212,11 +212,11 @@ fn a_child_has_the_model_route_and_mode_of_its_parents_turn() {
     let request = &cast.requests_of("kid")[0];
     assert_eq!(request.model(), "other");
     assert!(!request.tool_names().contains(&"lisp_eval".into()));
-    assert_eq!(cast.results("kid")[0]["reason"], "unavailable");
+    assert_contains(&cast.results("kid")[0]["error"], "in protected mode");
 
     cast.script("kid", [shell("touch made")]);
     cast.kioku(["exec", "--channel", "kid", "--mode", "unconfined", "again"]).success();
-    assert_eq!(cast.results("kid")[1]["reason"], "unavailable");
+    assert_contains(&cast.results("kid")[1]["error"], "in protected mode");
     assert!(!cast.exists("made"));
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use kioku_test_support::*;
 
 use crate::support::{Sleep, assert_contains, results, script};
+use crate::task_guard::under_task;
 
 const SKILL: &str = include_str!("../../../../skills/lisp/SKILL.md");
 
@@ -164,11 +165,9 @@ fn an_effect_that_is_not_approved_stops_the_evaluation() {
     let home = TestHome::new(&model);
     let outside = home.outside().join("f");
     for code in [r#"(run '("touch" "a"))"#, r#"(start-job "touch a")"#, &format!(r#"(write-file {outside:?} "x")"#)] {
-        model.push(calls("lisp_eval", json!({ "code": format!(r#"{code} (write-file "after" "x")"#) })));
-        model.push(says("Done."));
-        let mode = if code.contains("touch") { "protected" } else { "development" };
-        home.kioku(["exec", "--mode", mode, "go"]);
-        assert_contains(&model.last_request().last_tool_result()["error"]["message"], "nobody can be asked");
+        let step = calls("lisp_eval", json!({ "code": format!(r#"{code} (write-file "after" "x")"#) }));
+        home.configure(if code.contains("touch") { "mode = 'protected'" } else { "mode = 'development'" });
+        assert_contains(&under_task(&home, &model, [step])[0]["error"]["message"], "nobody can be asked");
     }
     assert!(!home.exists("a") && !home.exists("after") && !outside.exists());
 }

@@ -39,6 +39,7 @@ mod space;
 mod staging;
 mod stopping;
 mod support;
+mod task_guard;
 mod tasks;
 mod terminal;
 mod test_counts;

@@ -6,18 +6,12 @@ use std::os::unix::fs::symlink;
 use kioku_test_support::*;
 
 use crate::support::*;
+use crate::task_guard::under_task;
 
 const BACKENDS: [&str; 2] = ["auto", "landlock"];
 
 fn protected(model: &ScriptedModel) -> TestHome {
     TestHome::new(model).with_config("mode = 'protected'\napproval = 'auto'")
-}
-
-/// The results of `steps`, as one turn.
-fn run(home: &TestHome, model: &ScriptedModel, steps: impl IntoIterator<Item = Step>) -> Vec<Value> {
-    model.extend(steps.into_iter().chain([says("Done.")]));
-    home.kioku(["exec", "go"]).success();
-    results(model)
 }
 
 fn lisp(code: &str) -> Step {
@@ -35,7 +29,7 @@ fn commands_read_the_workspace_and_the_system_and_write_the_workspace_and_their_
             shell("cat a > b && ls /usr/bin /etc/passwd > /dev/null && t=$(mktemp) && echo x > $t && echo $t");
         let each = |verb: &'static str| elsewhere.iter().map(move |path| shell(&format!("{verb} {}", path.display())));
         let steps = [allowed, shell("cat $KIOKU_HOME/config.toml")].into_iter().chain(each("cat"));
-        let results = run(&home, &model, steps.chain(each("echo changed >")));
+        let results = under_task(&home, &model, steps.chain(each("echo changed >")));
 
         assert_eq!((&results[0]["state"], home.read("b")), (&json!("SUCCEEDED"), "mine\n".into()), "{backend}");
         let temp = std::path::Path::new(results[0]["output"].as_str().unwrap().trim());
@@ -53,13 +47,13 @@ fn a_server_that_development_reaches_is_out_of_reach() {
     for backend in BACKENDS {
         let model = ScriptedModel::start([]);
         let home = protected(&model).with_config(&format!("sandbox.backend = '{backend}'"));
-        let results = run(&home, &model, [shell(&connect), lisp(&format!("(shell {connect:?})"))]);
+        let results = under_task(&home, &model, [shell(&connect), lisp(&format!("(shell {connect:?})"))]);
         assert_eq!([&results[0]["exit_code"], &results[1]["value"]["exit_code"]], [1, 1], "{backend}");
         assert_contains(&results[0]["hint"], "`escalate`");
         assert!(server.accept().is_err(), "{backend}");
 
         home.configure("mode = 'development'");
-        assert_eq!(run(&home, &model, [shell(&connect)])[0]["state"], "SUCCEEDED");
+        assert_eq!(under_task(&home, &model, [shell(&connect)])[0]["state"], "SUCCEEDED");
         eventually(|| server.accept().is_ok());
     }
 }
@@ -72,9 +66,7 @@ fn a_command_needs_approval_and_so_does_a_change_outside_whatever_the_setting() 
     let write = |path: Value| calls("write", json!({ "path": path, "content": "x" }));
     for (approval, step) in [("ask", shell("touch ran")), ("auto", write(json!(home.outside().join("x"))))] {
         home.configure(&format!("approval = '{approval}'"));
-        model.extend([write(json!(approval)), step, says("Done.")]);
-        home.kioku(["exec", "go"]);
-        let results = results(&model);
+        let results = under_task(&home, &model, [write(json!(approval)), step]);
         assert_eq!(
             [&results[0]["state"], &results[1]["state"], &results[1]["reason"]],
             ["SUCCEEDED", "NOT_APPLIED", "unavailable"]
@@ -114,7 +106,7 @@ fn file_tools_refuse_links_directories_databases_credentials_and_kiokus_data() {
             .and_call("remove", json!({ "path": path }))
             .and_call("lisp_eval", json!({ "code": format!("(read-file {path:?})") }))
     };
-    let results = run(&home, &model, cases().map(|(path, _)| attempts(path)));
+    let results = under_task(&home, &model, cases().map(|(path, _)| attempts(path)));
     assert_eq!(results.len(), 5 * cases().count());
     for ((path, why), results) in cases().zip(results.chunks(5)) {
         results
@@ -126,7 +118,7 @@ fn file_tools_refuse_links_directories_databases_credentials_and_kiokus_data() {
     home.write(".env.example", "private, as an example");
     home.write("travel-journal", "private thoughts");
     let input = calls("lisp_eval", json!({"code": "1", "inputs": [".env"]}));
-    let results = run(&home, &model, [calls("search", json!({"pattern": "private"})), input]);
+    let results = under_task(&home, &model, [calls("search", json!({"pattern": "private"})), input]);
     assert_eq!(results[0], ".env.example\n1:private, as an example\n\ntravel-journal\n1:private thoughts\n");
     assert_contains(&results[1], "a credential path");
 }

@@ -186,13 +186,13 @@ fn a_script_that_changes_while_its_question_waits_is_not_run() {
     let home = TestHome::new(&model).with_config("mode = 'protected'").with_file("Makefile", "lint:\n\ttouch first\n");
     let verify =
         || calls("lisp_eval", json!({"code": "(handler-case (test:verify :lint) (error (e) (princ-to-string e)))"}));
-    let turn = Turn::start(&home, &model, [verify(), verify()]);
+    let turn = Turn::under_task(&home, &model, [verify(), verify()]);
     assert_contains(turn.question(), "touch first");
     home.write("Makefile", "lint:\n\ttouch second\n");
     turn.answer(&["approve"]);
     eventually_some(|| turn.question().to_string().contains("touch second").then_some(()));
     assert!(!home.exists("first") && !home.exists("second"));
     turn.answer(&["approve"]);
-    assert_contains(&turn.finish(&model)[0], "the approval is void");
+    assert_contains(&turn.finish(&model)[crate::task_guard::PREPARING_CALLS], "the approval is void");
     assert!(home.exists("second"));
 }

@@ -16,6 +16,7 @@ use super::host::EvaluationHost;
 use super::record::{self, Begun};
 use super::{given, inputs, owner, refuse_from_lisp, settings, shorten};
 use crate::process::live;
+use crate::tasks::prototype;
 use crate::{Call, Kind, Offered, Operation, Output, Via};
 
 /// Evaluates Common Lisp in your persistent SBCL, where definitions and data stay and each tool is a function:
@@ -30,6 +31,7 @@ pub struct LispEval {
     timeout_s: Option<f64>,
     /// Keep the stack on an error, for lisp_resume.
     pause_on_error: Option<bool>,
+    prototype: Option<bool>,
     #[serde(default)]
     #[schemars(skip)]
     whole: Whole,
@@ -46,10 +48,12 @@ impl Operation for LispEval {
 
     async fn run(self, call: &Call) -> Result<Output> {
         refuse_from_lisp(call, "evaluate in")?;
-        let Self { code, inputs, timeout_s, pause_on_error, whole } = self;
+        let Self { code, inputs, timeout_s, pause_on_error, prototype, whole } = self;
         let timeout = timeout(timeout_s)?;
-        let intent =
+        let task = if prototype == Some(true) { prototype::owed(call)? } else { None };
+        let mut intent =
             json!({ "code": code, "inputs": inputs, "timeout_s": timeout_s, "pause_on_error": pause_on_error });
+        intent["prototype_of"] = json!(task);
         let open = match record::begin(call, Self::NAME, &code, intent)? {
             Begun::Before(result) => return Ok(whole.present(call, result)),
             Begun::Now(open) => open,
@@ -60,7 +64,11 @@ impl Operation for LispEval {
             let eval = Eval { code, inputs, pause_on_error: pause_on_error == Some(true), run };
             call.services.lisp.eval(&owner(call), &settings(call), eval).await
         };
-        Ok(whole.present(call, conclude(open, &host, evaluate.await).await?))
+        let mut result = conclude(open, &host, evaluate.await).await;
+        if let Some(task) = &task {
+            result = prototype::judge(call, task, result);
+        }
+        Ok(whole.present(call, result?))
     }
 }
 

@@ -45,10 +45,13 @@ impl Operation for LispInspect {
 
     async fn run(self, call: &Call) -> Result<Output> {
         let mut part = match (given(&self.op), given(&self.reference)) {
-            (Some(prefix), _) => call.services.store.read(|db| {
-                let result = record::saved_result(db, &query::resolve_own(db, &call.actor.participant, prefix)?)?;
-                self.select(result)
-            })?,
+            (Some(prefix), _) => {
+                let store = &call.services.store;
+                let op = store.read(|db| query::resolve_own(db, &call.actor.participant, prefix))?;
+                let part = self.select(store.read(|db| record::saved_result(db, &op))?)?;
+                crate::tasks::prototype::note_inspection(call, &op)?;
+                part
+            }
             (None, Some(reference)) => {
                 follow(call.services.lisp.inspect_ref(&call.worker_key(), reference).await?, given(&self.pointer))?
             }

@@ -1,6 +1,7 @@
 //! Tasks: stating them, running their checks, and telling whether the evidence still holds.
 
 mod plan;
+pub(crate) mod prototype;
 mod related;
 mod survey;
 mod tool;
@@ -44,8 +45,9 @@ pub fn is_same_request(call: &Call, task: &Task) -> Result<bool> {
     Ok(call.services.store.read(|db| kioku_world::message::get(db, cause))?.at <= task.updated_at)
 }
 
-/// Tells whoever watches its agent's channel.
+/// Tells the gate, and whoever watches its agent's channel.
 pub fn announce(services: &Services, task: &Task) -> Result<()> {
+    services.journal.task_changed();
     let source = services.store.read(|db| kioku_world::channel::get(db, &task.channel_id))?.source(&task.agent, None);
     services.world.show(&source, EventKind::TaskChanged { task: Box::new(task.clone()) });
     Ok(())

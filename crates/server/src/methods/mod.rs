@@ -14,6 +14,7 @@ mod inspect;
 mod journal;
 mod lisp;
 mod model;
+mod plan;
 mod recovery;
 mod repair;
 mod rewind;
@@ -48,6 +49,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(journal::routes());
     routes.extend(lisp::routes());
     routes.extend(model::routes());
+    routes.extend(plan::routes());
     routes.extend(recovery::routes());
     routes.extend(repair::routes());
     routes.extend(rewind::routes());

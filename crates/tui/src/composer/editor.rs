@@ -12,15 +12,18 @@ use crate::app::App;
 
 impl App {
     pub(super) fn open_editor(&mut self) {
+        self.hand_to_editor(self.composer.draft.unfolded(), |app, edited| match edited {
+            Ok(edited) => app.composer.set_text(edited.trim_end_matches(['\r', '\n'])),
+            Err(error) => app.fail(&error),
+        });
+    }
+
+    pub(crate) fn hand_to_editor(&mut self, text: String, then: impl FnOnce(&mut App, Result<String>) + 'static) {
         let env = &self.options.launcher.hello.env;
         let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env.get(name)).find(|value| !value.is_empty());
         let editor = named.map_or("vi", String::as_str).to_owned();
         self.with_screen(move |app, screen| {
-            let text = app.composer.draft.unfolded();
-            match screen.step_aside(|| edit(&editor, &text))? {
-                Ok(edited) => app.composer.set_text(edited.trim_end_matches(['\r', '\n'])),
-                Err(error) => app.fail(&error),
-            }
+            then(app, screen.step_aside(|| edit(&editor, &text))?);
             Ok(())
         });
     }

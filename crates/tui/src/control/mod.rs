@@ -1,6 +1,7 @@
 //! Staying in charge of an agent: interrupting it, its stance, its questions, and going back.
 
 mod guard;
+mod plan;
 mod question_dialog;
 mod questions;
 mod rewind;
@@ -21,6 +22,8 @@ pub struct Control {
     questions: questions::Questions,
     waiting: waiting::Waiting,
     escape: Escape,
+    /// Counts the turns begun in view, each of which outdates a plan on offer.
+    turns: u64,
 }
 
 /// What came of the last key, if that was Esc.
@@ -56,6 +59,9 @@ impl App {
 
     pub(crate) fn control_event(&mut self, event: &Event) {
         let is_in_view = self.channel.as_ref() == Some(&event.source.channel_id);
+        if is_in_view {
+            self.plan_event(event);
+        }
         match &event.kind {
             EventKind::Question { .. } | EventKind::QuestionClosed { .. } => self.refresh_questions(),
             EventKind::Rewound { .. } if is_in_view => self.open(event.source.channel_id.clone()),

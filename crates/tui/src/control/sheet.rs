@@ -125,11 +125,17 @@ pub fn wrapped(line: &str, width: usize) -> impl Iterator<Item = &str> {
 pub struct Buttons<T> {
     buttons: Vec<(&'static str, T)>,
     selected: usize,
+    has_letters: bool,
 }
 
 impl<T: Clone> Buttons<T> {
     pub fn new(buttons: Vec<(&'static str, T)>) -> Self {
-        Self { buttons, selected: 0 }
+        Self { buttons, selected: 0, has_letters: true }
+    }
+
+    /// For a dialog to which people also reply by typing.
+    pub fn without_letters(self) -> Self {
+        Self { has_letters: false, ..self }
     }
 
     pub fn line(&self, theme: &Theme, is_live: bool) -> Line<'static> {
@@ -139,7 +145,7 @@ impl<T: Clone> Buttons<T> {
                 (true, true) => ("› ", theme.accent.bold()),
                 (true, false) => ("  ", Style::new()),
             };
-            let (key, rest) = label.split_at(1);
+            let (key, rest) = label.split_at(self.has_letters.into());
             [Span::styled(mark, style), Span::styled(key, style.underlined()), Span::styled(rest, style), " ".into()]
         };
         self.buttons.iter().enumerate().flat_map(button).collect()
@@ -151,7 +157,7 @@ impl<T: Clone> Buttons<T> {
             KeyCode::Left => self.selected = (self.selected + count - 1) % count,
             KeyCode::Right | KeyCode::Tab => self.selected = (self.selected + 1) % count,
             KeyCode::Enter => return Some(self.buttons[self.selected].1.clone()),
-            KeyCode::Char(typed) => {
+            KeyCode::Char(typed) if self.has_letters => {
                 let named = self.buttons.iter().find(|(label, _)| label.starts_with(typed.to_ascii_uppercase()));
                 return named.map(|(_, value)| value.clone());
             }

@@ -1,6 +1,7 @@
 //! Drawing the status line: a list of segments, which shorten and then go as the window narrows.
 
 use kioku_protocol::glance::Glance;
+use kioku_protocol::task::{CheckStatus, Task, TaskState};
 use kioku_protocol::text::{count, one_line, printable};
 use kioku_protocol::turn::Mode;
 use kioku_protocol::world::{Agent, Stance};
@@ -49,7 +50,7 @@ impl App {
         let mut worker = self.glance.as_ref().map(|glance| indicator(glance, theme, inner.width)).unwrap_or_default();
         let segments = match (&self.flash, &self.glance) {
             (Some(hint), _) => vec![Segment::new(Need::Warning, theme.accent, hint)],
-            (None, Some(glance)) => segments(glance, self.agent(), theme),
+            (None, Some(glance)) => segments(glance, self.agent(), self.status.task.as_ref(), theme),
             (None, None) if self.status.settings_are_wrong => {
                 vec![Segment::new(Need::Warning, theme.error, "the settings have a mistake")]
             }
@@ -69,7 +70,7 @@ impl App {
     }
 }
 
-fn segments(glance: &Glance, agent: Option<&Agent>, theme: &Theme) -> Vec<Segment> {
+fn segments(glance: &Glance, agent: Option<&Agent>, task: Option<&Task>, theme: &Theme) -> Vec<Segment> {
     let model = match (&glance.model, agent.and_then(|agent| agent.effort.as_ref())) {
         (None, _) => Segment::new(Need::Main, theme.warning, "no model chosen: /setup").or("/setup"),
         (Some(model), effort) => {
@@ -107,7 +108,20 @@ fn segments(glance: &Glance, agent: Option<&Agent>, theme: &Theme) -> Vec<Segmen
         let decimals = if cost > 0.0 && cost < 0.01 { 4 } else { 2 };
         Segment::new(Need::Useful, theme.dim, &format!("{at_least}${cost:.decimals$}"))
     });
-    [Some(model), Some(mode), stance, context, spent, cost].into_iter().flatten().collect()
+    [Some(model), Some(mode), stance, task.map(|task| progress(task, theme)), context, spent, cost]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn progress(task: &Task, theme: &Theme) -> Segment {
+    let fresh = task.checks().filter(|item| item.status == CheckStatus::Fresh).count();
+    let share = format!("{fresh}/{}", task.checks().count());
+    let (style, short) = match task.state {
+        TaskState::Working | TaskState::Done => (theme.accent, format!("task {share}")),
+        state => (theme.warning, format!("task {state}")),
+    };
+    Segment::new(Need::Main, style, &format!("task {}, {share} verified", task.state)).or(&short)
 }
 
 fn indicator(glance: &Glance, theme: &Theme, width: u16) -> Span<'static> {

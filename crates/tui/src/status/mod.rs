@@ -5,6 +5,7 @@ mod recovery;
 
 use kioku_protocol::event::{Event, EventKind};
 use kioku_protocol::glance::GetGlance;
+use kioku_protocol::task::{ListTasks, Task, TaskState};
 use kioku_protocol::{Code, Result};
 pub use line::tokens;
 use ratatui::layout::{Position, Rect};
@@ -20,12 +21,20 @@ pub struct Status {
     settings_are_wrong: bool,
     /// Where the worker's state was drawn.
     indicator: Rect,
+    /// The latest task of the channel in view. One that is done shows until the next turn.
+    task: Option<Task>,
 }
 
 impl App {
     pub(crate) fn status_event(&mut self, event: &Event) {
         use EventKind::{Restored, StatusChanged, StepEnd, ToolEnd, TurnEnd, TurnStart, WorldChanged};
         let is_here = self.channel.as_ref() == Some(&event.source.channel_id);
+        match &event.kind {
+            EventKind::TaskChanged { task } if is_here => self.status.task = Some(Task::clone(task)),
+            TurnStart { .. } if is_here => self.status.task = self.status.task.take().filter(is_unfinished),
+            Restored { .. } => self.refresh_task(),
+            _ => {}
+        }
         match event.kind {
             StatusChanged | WorldChanged | Restored { .. } => self.refresh_glance(),
             TurnStart { .. } | StepEnd { .. } | ToolEnd { ok: false, .. } | TurnEnd(_) if is_here => {
@@ -33,6 +42,16 @@ impl App {
             }
             _ => {}
         }
+    }
+
+    pub(crate) fn refresh_task(&mut self) {
+        let channel = self.channel.clone();
+        self.status.task = None;
+        self.try_ask(&ListTasks { channel: channel.clone(), limit: Some(1) }, move |app, tasks| {
+            if channel.is_some() && app.channel == channel && app.status.task.is_none() {
+                app.status.task = tasks.unwrap_or_default().pop().filter(is_unfinished);
+            }
+        });
     }
 
     /// Any number of calls while one is under way cost one more request.
@@ -67,4 +86,8 @@ impl App {
             && self.overlays.is_empty();
         is_ours.then(|| self.open_recovery()).is_some()
     }
+}
+
+fn is_unfinished(task: &Task) -> bool {
+    task.state != TaskState::Done
 }
