@@ -7,11 +7,12 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use kioku_protocol::text::size;
 use kioku_protocol::world::{Attachment, Image};
 use kioku_protocol::{Code, Error, Result};
 pub use kioku_workspace::image_type;
 
-pub const MAX_IMAGE_BYTES: usize = 5 << 20;
+pub const MAX_IMAGE_BYTES: usize = kioku_workspace::MAX_IMAGE_BYTES as usize;
 /// Enough of a file's start to tell an image by.
 const SIGNATURE_BYTES: u64 = 1024;
 
@@ -54,7 +55,7 @@ pub fn bounded(source: impl Read, name: &str, max_bytes: usize) -> Result<Vec<u8
     let mut bytes = Vec::new();
     source.take(max_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, &cause))?;
     if bytes.len() > max_bytes {
-        return Err(Error::new(Code::LimitExceeded, format!("{name} is larger than {} MiB", max_bytes >> 20))
+        return Err(Error::new(Code::LimitExceeded, format!("{name} is larger than {}", size(max_bytes as u64)))
             .hint("Give less, or name the file in the prompt so that the agent reads what it needs."));
     }
     Ok(bytes)

@@ -131,13 +131,15 @@ fn check_batch(plans: &[Plan]) -> Result<()> {
     Ok(())
 }
 
+/// Folders are named only where there is no file to name.
 fn summary(plans: &[Plan]) -> String {
-    match plans {
-        [plan] => plan.display.clone(),
-        _ => {
-            let first: Vec<_> = plans.iter().take(8).map(|plan| plan.display.as_str()).collect();
-            format!("{}: {}", count(plans.len(), "file"), first.join(", "))
-        }
+    let is_file = |plan: &&Plan| !plan.changes().last().is_some_and(changes::is_folder);
+    let files: Vec<_> = plans.iter().filter(is_file).collect();
+    let named = if files.is_empty() { plans.iter().collect() } else { files };
+    let first: Vec<_> = named.iter().take(8).map(|plan| plan.display.as_str()).collect();
+    match first[..] {
+        [only] => only.into(),
+        _ => format!("{}: {}", count(named.len(), "file"), first.join(", ")),
     }
 }
 

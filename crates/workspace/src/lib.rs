@@ -33,7 +33,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, find_root};
 pub use head::head;
 pub use plan::{Access, Plan};
-pub use read::{Read, image_type};
+pub use read::{MAX_IMAGE_BYTES, Read, image_type};
 pub use replica::{Replica, remove_replica};
 pub use repository::repository_root;
 pub use search::{Found, Hits, Match, Query};

@@ -11,7 +11,7 @@ use crate::{Digest, Error, ErrorKind, Files, Result};
 /// The largest file that the tools read or change.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 /// In base64 this is the 5 MB that the strictest provider takes.
-const MAX_IMAGE_BYTES: u64 = 3_750_000;
+pub const MAX_IMAGE_BYTES: u64 = 3_750_000;
 const MAX_LINE_BYTES: usize = 2000;
 /// Room for the closing remark, and for the number and the remark of a line that is cut.
 const REMARK_BYTES: usize = 200;

@@ -26,8 +26,9 @@ impl Run for Log {
 fn row(operation: &Operation) -> [String; 5] {
     let Operation { op, kind, state, summary, agent, changes, .. } = operation;
     let mut what = format!("{kind} {}", one_line(summary, 70));
-    if !changes.is_empty() && changes[0].path != *summary {
-        what += &format!(" ({})", count(operation.changes_total.unwrap_or(changes.len()), "file"));
+    let files = count(operation.changes_total.unwrap_or(changes.len()), "file");
+    if !changes.is_empty() && changes[0].path != *summary && !summary.starts_with(&files) {
+        what += &format!(" ({files})");
     }
     [op.to_string(), local_time(operation.started_at), state.to_string(), format!("@{agent}"), what]
 }

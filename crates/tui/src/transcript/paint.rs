@@ -57,7 +57,7 @@ impl App {
             Line::default(),
             vec![Span::styled("kioku", self.theme.accent.bold()), place].into(),
             "Describe a task, or ask about the code.".into(),
-            Span::styled("/ commands · @ files and agents · ! shell", self.theme.dim).into(),
+            Span::styled("shift-tab plans first · ctrl-t switches channel · /help", self.theme.dim).into(),
         ];
         hang(blank(2), &lines, width)
     }

@@ -113,7 +113,8 @@ impl Tool {
             let text: String = unseen.map(|(name, value)| format!("{name}: {}\n", words(value))).collect();
             rows.extend(below(&plain(&text, Style::new())));
         }
-        if open || !self.is_one_line() {
+        let has_nothing_to_tell = self.name == "exec" && self.state == State::Done;
+        if open || !(self.is_one_line() || has_nothing_to_tell) {
             rows.extend(self.output_rows(open, width, theme));
         }
         if open || self.is_edit() {
@@ -172,7 +173,10 @@ impl Tool {
             _ if result["timed_out"] == true => Some("timed out".into()),
             _ if result["state"] == "RUNNING" => Some("in the background".into()),
             State::Failed if let Some(code) = result["exit_code"].as_i64() => Some(format!("exit code {code}")),
-            State::Failed => result["state"].as_str().or(result["status"].as_str()).map(str::to_lowercase),
+            State::Failed => ["reason", "state", "status"]
+                .into_iter()
+                .find_map(|field| result[field].as_str())
+                .map(|word| word.to_lowercase().replace('_', " ")),
             _ => None,
         };
         parts.extend(ending.map(|ending| (ending, theme.dim)));

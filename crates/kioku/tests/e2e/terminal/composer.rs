@@ -168,7 +168,7 @@ fn attachments_and_the_editor_fill_a_draft() {
     terminal.paste(&format!("file://{}/my%20shot.png", home.workspace().display()));
     terminal.wait_for("[image my shot.png]");
     terminal.send_line("/attach huge.png");
-    terminal.wait_for("huge.png is larger than 5 MiB");
+    terminal.wait_for("huge.png is larger than 3.6 MiB");
     terminal.send_line("/attach notes.txt");
     terminal.wait_for("[image my shot.png] [file notes.txt]");
     terminal.send("\x16");
