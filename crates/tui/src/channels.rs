@@ -13,7 +13,7 @@ use crate::composer::Unsent;
 use crate::transcript::Transcript;
 
 /// About a screenful of events. The transcript fetches older ones as it needs them.
-const FIRST_PAGE: u32 = 50;
+const FIRST_PAGE: u32 = 16;
 
 #[derive(Default)]
 pub struct View {

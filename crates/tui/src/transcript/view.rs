@@ -194,7 +194,9 @@ impl App {
     pub(super) fn fetch_for_view(&mut self) {
         let mut numbers: Vec<_> = self.transcript.view.shown.iter().map(|place| place.entry).collect();
         numbers.dedup();
-        if numbers.first().is_none_or(|top| top - self.transcript.first < PAGE_AHEAD) {
+        // Only someone who has scrolled is about to need more than is on the screen.
+        let ahead = if self.transcript.view.top.is_some() { PAGE_AHEAD } else { 1 };
+        if numbers.first().is_none_or(|top| top - self.transcript.first < ahead) {
             self.fetch_older();
         }
         numbers.into_iter().for_each(|number| self.fetch_detail(number));
