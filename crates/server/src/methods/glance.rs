@@ -45,7 +45,8 @@ impl Handle for GetGlance {
 
 /// The workers that have been used in a workspace.
 pub(super) fn workers(services: &Services, workspace: &Path) -> Result<Vec<Worker>> {
-    let used = services.lisp.status();
+    // Those that a stopping server ends would look as if they had crashed.
+    let used = if services.shutdown.is_cancelled() { Vec::new() } else { services.lisp.status() };
     services.store.read(|db| {
         let humans_key = kioku_ops::worker_key(&participant::human(db)?, workspace);
         let here = used.iter().filter_map(|worker| {
