@@ -1,0 +1,1 @@
+//! Serves kioku to other agents over MCP and to editors over ACP.

@@ -1,0 +1,1 @@
+//! Typed questions to a back end, and the finite judge.

@@ -1,0 +1,1 @@
+//! Memories: their revisions, evidence, index and retrieval.

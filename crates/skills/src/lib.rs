@@ -1,0 +1,1 @@
+//! Finds, reads, deploys and installs skills.
