@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use kioku_config::Config;
 use kioku_journal::Redactor;
 use kioku_llm::{Event, Image, Item, Reply, Request, Stop};
+use kioku_ops::models::{Chosen, Purpose, Spent, Wish, model_error};
 use kioku_ops::{Call, Origin, Seat, Services, Work};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::{TurnEnd, TurnOptions, TurnStatus, Usage};
@@ -23,10 +24,8 @@ use crate::briefing::Briefing;
 use crate::calls::{self, Pending};
 use crate::context::Context;
 use crate::duty::Duty;
-use crate::models::Wish;
 use crate::prompt::Prompt;
-use crate::usage::{Purpose, Spent};
-use crate::{Chosen, Models, answer, child, envelope, model_error};
+use crate::{answer, child, envelope};
 
 /// Assumed where the configuration gives no `context_window`.
 const USUAL_CONTEXT_WINDOW: u64 = 128_000;
@@ -43,7 +42,6 @@ pub type Serving = Arc<Mutex<Vec<MessageId>>>;
 pub struct Turn<'a> {
     id: TurnId,
     services: &'a Arc<Services>,
-    models: &'a Models,
     agent: ParticipantId,
     origin: Arc<Origin>,
     serving: Serving,
@@ -71,7 +69,6 @@ impl<'a> Turn<'a> {
     /// Reads the settings and finds the model. Takes no message yet, so a failure here loses none.
     pub async fn prepare(
         services: &'a Arc<Services>,
-        models: &'a Models,
         agent: ParticipantId,
         origin: Arc<Origin>,
         serving: Serving,
@@ -83,12 +80,11 @@ impl<'a> Turn<'a> {
         })?;
         let wish = Wish::of(&options, &seat.participant.settings);
         let config = services.config(&seat.channel.workspace)?;
-        let chosen = models.grant(&config, &origin.env, &wish).await?;
+        let chosen = services.models.grant(&config, &origin.env, &wish).await?;
         Ok(Self {
             id: TurnId::random(),
             context: services.store.write(|transaction| Context::load(transaction, &agent))?,
             services,
-            models,
             agent,
             origin,
             serving,
@@ -190,7 +186,7 @@ impl<'a> Turn<'a> {
     async fn follow_settings(&mut self, call: &Call) -> Result<()> {
         let wish = Wish::of(&self.options, &call.seat.participant.settings);
         if wish != self.wish {
-            self.chosen = self.models.grant(&self.config, &self.origin.env, &wish).await?;
+            self.chosen = self.services.models.grant(&self.config, &self.origin.env, &wish).await?;
             self.wish = wish;
         }
         Ok(())
@@ -271,7 +267,7 @@ impl<'a> Turn<'a> {
             cache_key: Some(self.agent.as_str()),
         };
         let mut so_far = String::new();
-        let completion = self.models.client.complete(&self.chosen.model, request, |event| {
+        let completion = self.services.models.client.complete(&self.chosen.model, request, |event| {
             call.show(match event {
                 Event::Text(text) => {
                     so_far += text;
@@ -308,7 +304,7 @@ impl<'a> Turn<'a> {
                 timeline::record(change, source, EventKind::Reasoning { text: reply.reasoning.clone() })?;
             }
             Spent {
-                purpose: Purpose::Turn,
+                purpose: Purpose::TURN,
                 by: Some(&call.seat),
                 model: &self.chosen.spec,
                 usage: reply.usage,

@@ -8,7 +8,7 @@ use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::sections::{
-    Agents, Approval, Effort, Journal, Lisp, Memory, ModelFacts, Provider, Rules, Sandbox, Server, Terminal,
+    Agents, Approval, Effort, Journal, Lisp, Memory, ModelFacts, Provider, Roles, Rules, Sandbox, Server, Terminal,
 };
 use crate::source::Source;
 use crate::trust::{self, Repository};
@@ -27,6 +27,7 @@ pub struct Config {
     pub providers: BTreeMap<String, Provider>,
     /// By `PROVIDER/MODEL`.
     pub models: BTreeMap<String, ModelFacts>,
+    pub roles: Roles,
     pub rules: Rules,
     pub sandbox: Sandbox,
     pub journal: Journal,
@@ -74,6 +75,10 @@ impl Config {
         }
         if let Some(spec) = &self.model {
             self.split_spec(spec).map_err(|error| locate(error, &["model"], sources))?;
+        }
+        for (name, role) in Roles::ALL {
+            let spec = self.roles.model(role).map(|spec| self.split_spec(spec));
+            spec.transpose().map_err(|error| locate(error, &["roles", name], sources))?;
         }
         for (spec, facts) in &self.models {
             let located = |error| locate(error, &["models", spec], sources);

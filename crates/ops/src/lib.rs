@@ -10,6 +10,7 @@ pub mod definitions;
 mod diagnostics;
 mod files;
 mod lisp;
+pub mod models;
 mod operation;
 mod origin;
 mod output;

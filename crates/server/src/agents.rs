@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 pub use hold::Hold;
-use kioku_agent::{Models, Serving, Turn};
+use kioku_agent::{Serving, Turn};
 use kioku_ops::{Origin, Seat, Services};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::TurnEnd;
@@ -21,7 +21,6 @@ use tokio_util::sync::CancellationToken;
 
 pub struct Agents {
     services: Arc<Services>,
-    pub models: Models,
     /// Taken before the store's lock, never after.
     state: Mutex<State>,
 }
@@ -41,8 +40,7 @@ struct Working {
 
 impl Agents {
     pub fn start(services: &Arc<Services>, mut wakes: Wakes) -> Arc<Self> {
-        let models = Models::new(services.home.clone());
-        let agents = Arc::new(Self { services: services.clone(), models, state: Mutex::default() });
+        let agents = Arc::new(Self { services: services.clone(), state: Mutex::default() });
         let dispatcher = agents.clone();
         tokio::spawn(async move {
             while let Some(agent) = wakes.recv().await {
@@ -203,7 +201,7 @@ impl Agents {
         cancel: CancellationToken,
     ) -> bool {
         let services = &self.services;
-        match Turn::prepare(services, &self.models, agent.clone(), origin.clone(), serving.clone(), cancel).await {
+        match Turn::prepare(services, agent.clone(), origin.clone(), serving.clone(), cancel).await {
             Ok(turn) => {
                 let end = turn.run().await;
                 let store_works = end.error.as_ref().is_none_or(|error| !error.code.is_of_the_store());

@@ -18,7 +18,7 @@ CREATE INDEX usage_by_time ON usage (at);
 -- The sums of an agent's rows, so that a status line reads only one.
 CREATE TABLE usage_totals (
     agent TEXT PRIMARY KEY,
-    model TEXT NOT NULL,                    -- of the latest call
+    model TEXT NOT NULL,                    -- of the latest step
     input INTEGER,
     cached INTEGER,
     output INTEGER,

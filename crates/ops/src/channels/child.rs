@@ -145,7 +145,7 @@ fn free_name(db: &Connection, spec: &ChildSpec) -> Result<String> {
 fn settings(call: &Call, spec: &ChildSpec) -> Settings {
     let inherited = call.seat.participant.settings.clone();
     let mut settings = Settings {
-        model: spec.model.clone().or_else(|| call.model.clone()),
+        model: spec.model.clone().or_else(|| call.config.roles.child.clone()).or_else(|| call.model.clone()),
         instructions: spec.instructions.as_ref().map(|text| call.actor.redactor.without_keys(text).into_owned()),
         read_only: spec.read_only,
         plan: false,

@@ -32,7 +32,7 @@ impl Handle for NewAgent {
         let services = asked.services();
         if let Some(model) = &self.model {
             let workspace = services.store.read(|db| channel::resolve(db, &self.channel))?.workspace;
-            asked.server.agents.models.choose(&*services.config(&workspace)?, &asked.env, Some(model)).await?;
+            services.models.choose(&*services.config(&workspace)?, &asked.env, Some(model)).await?;
         }
         let made = asked.commit(|change| {
             let home = channel::resolve(change, &self.channel)?;

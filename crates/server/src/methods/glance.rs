@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use kioku_agent::usage;
 use kioku_journal::query;
+use kioku_ops::models::usage;
 use kioku_ops::{Seat, Services};
 use kioku_protocol::glance::{GetGlance, Glance, Worker};
 use kioku_protocol::turn::Mode;

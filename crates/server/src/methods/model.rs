@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use kioku_agent::usage::{Purpose, Spent};
 use kioku_config::Config;
 use kioku_journal::blocking;
 use kioku_llm::{Item, Request, Transcript};
+use kioku_ops::models::{Purpose, Spent, model_error};
 use kioku_protocol::model::{
     ConfiguredModel, Key, ListModels, ListProviders, ListedModel, ProviderChoice, ProviderState, TestModel, UseModel,
 };
@@ -39,7 +39,7 @@ impl Handle for ListProviders {
     const NEEDS_ADMISSION: bool = false;
 
     async fn handle(self, asked: &Asked) -> Result<Vec<ProviderChoice>> {
-        let (config, models) = (&*asked.config()?, &asked.server.agents.models);
+        let (config, models) = (&*asked.config()?, &asked.services().models);
         let present = config.provider_choices(&asked.env).into_iter().map(|choice| async move {
             let is_local = choice.state == ProviderState::Local;
             (!is_local || models.served(config, &asked.env, &choice.name).await.is_ok()).then_some(choice)
@@ -53,7 +53,7 @@ impl Handle for ListModels {
 
     async fn handle(self, asked: &Asked) -> Result<Vec<ListedModel>> {
         let config = with_key(asked, &format!("{}/any", self.provider), self.key.as_ref())?;
-        let listed = asked.server.agents.models.list(&config, &asked.env, &self.provider).await?;
+        let listed = asked.services().models.list(&config, &asked.env, &self.provider).await?;
         Ok(listed.into_iter().map(|model| ListedModel { id: model.id, context_window: model.context_window }).collect())
     }
 }
@@ -90,7 +90,7 @@ fn with_key(asked: &Asked, spec: &str, key: Option<&Key>) -> Result<Config> {
 
 /// Makes one short call, and returns the `PROVIDER/MODEL` that answered.
 pub(super) async fn test(asked: &Asked, config: &Config, spec: Option<&str>) -> Result<String> {
-    let models = &asked.server.agents.models;
+    let models = &asked.services().models;
     let mut chosen = models.choose(config, &asked.env, spec).await?;
     (chosen.model.max_retries, chosen.model.stall_timeout) = (0, TEST_TIMEOUT);
     let mut transcript = Transcript::from(vec![Item::user("Reply with the one word: ready")]);
@@ -98,9 +98,8 @@ pub(super) async fn test(asked: &Asked, config: &Config, spec: Option<&str>) -> 
         Request { system: "Be brief.", tools: &[], transcript: &mut transcript, output_schema: None, cache_key: None };
     let asked_at = Instant::now();
     let reply = asked.abort.run_until_cancelled(models.client.complete(&chosen.model, request, |_| {})).await;
-    let usage =
-        reply.ok_or_else(|| Error::new(Code::Cancelled, "interrupted"))?.map_err(kioku_agent::model_error)?.usage;
-    let spent = Spent { purpose: Purpose::Test, by: None, model: &chosen.spec, usage, duration: asked_at.elapsed() };
+    let usage = reply.ok_or_else(|| Error::new(Code::Cancelled, "interrupted"))?.map_err(model_error)?.usage;
+    let spent = Spent { purpose: Purpose::TEST, by: None, model: &chosen.spec, usage, duration: asked_at.elapsed() };
     // A store that fails says nothing about the model.
     if let Err(error) = asked.services().store.write(|transaction| spent.record(transaction, config)) {
         tracing::warn!("a test call's usage was not recorded: {error}");

@@ -109,7 +109,7 @@ async fn check(exec: &Exec, asked: &Asked, channel: Option<&Channel>) -> Result<
     }
     let own_model =
         residents.iter().find(|resident| !resident.is_human()).and_then(|agent| agent.settings.model.as_deref());
-    agents.models.choose(&config, &asked.env, exec.options.model.as_deref().or(own_model)).await?;
+    asked.services().models.choose(&config, &asked.env, exec.options.model.as_deref().or(own_model)).await?;
     Ok(kioku_ops::redactor(&config, &asked.env).without_keys(&exec.text).into_owned())
 }
 

@@ -1,4 +1,4 @@
-//! Choosing the model for a turn.
+//! Choosing the model for a turn or a routine.
 
 use std::time::Duration;
 
@@ -32,7 +32,7 @@ pub struct Chosen {
 
 /// The model and effort that a turn or an agent asks for in place of the configuration's.
 #[derive(PartialEq)]
-pub(crate) struct Wish {
+pub struct Wish {
     model: Option<String>,
     effort: Option<String>,
 }
@@ -71,7 +71,7 @@ impl Models {
         Err(config.no_model(&self.home))
     }
 
-    pub(crate) async fn grant(&self, config: &Config, env: &Env, wish: &Wish) -> Result<Chosen> {
+    pub async fn grant(&self, config: &Config, env: &Env, wish: &Wish) -> Result<Chosen> {
         let mut chosen = self.choose(config, env, wish.model.as_deref()).await?;
         chosen.model.effort = wish.effort.clone().or(chosen.model.effort);
         Ok(chosen)

@@ -3,21 +3,25 @@
 use std::time::Duration;
 
 use kioku_config::{Config, ModelFacts};
-use kioku_ops::Seat;
 use kioku_protocol::glance::Glance;
 use kioku_protocol::turn::Usage;
 use kioku_protocol::{ParticipantId, Result};
 use kioku_store::{Connection, Sql, Transaction, params};
 
+use crate::Seat;
+
 /// How far back in a context the latest reply is looked for.
 const RECENT_ITEMS: u32 = 128;
 
-#[derive(Debug, Clone, Copy)]
-pub enum Purpose {
+/// Why a model was called, as `kioku usage` names it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Purpose(pub &'static str);
+
+impl Purpose {
     /// A step of an agent's turn.
-    Turn,
+    pub const TURN: Self = Self("turn");
     /// Finding out whether a model answers.
-    Test,
+    pub const TEST: Self = Self("test");
 }
 
 pub struct Spent<'a> {
@@ -31,11 +35,7 @@ pub struct Spent<'a> {
 
 impl Spent<'_> {
     pub fn record(&self, transaction: &Transaction<'_>, config: &Config) -> Result<()> {
-        let Self { by, model, usage, .. } = self;
-        let purpose = match self.purpose {
-            Purpose::Turn => "turn",
-            Purpose::Test => "test",
-        };
+        let Self { by, model, usage, purpose: Purpose(purpose), .. } = self;
         let reported = usage.nanodollars.map(|nanodollars| nanodollars as f64 / 1e9);
         let cost = reported.or_else(|| priced(usage, config.models.get(*model)?));
         // The bound keeps the sums of a provider's absurd counts within an integer.
@@ -50,10 +50,12 @@ impl Spent<'_> {
         )?;
         let Some(agent) = agent else { return Ok(()) };
         let sql = "INSERT INTO usage_totals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6 IS NULL) ON CONFLICT DO UPDATE SET
-                   model = ?2, input = coalesce(input + ?3, input, ?3), cached = coalesce(cached + ?4, cached, ?4),
+                   model = iif(?7, ?2, model), input = coalesce(input + ?3, input, ?3), cached = coalesce(cached + ?4, cached, ?4),
                    output = coalesce(output + ?5, output, ?5), cost = coalesce(cost + ?6, cost, ?6),
                    unpriced_calls = unpriced_calls + (?6 IS NULL)";
-        transaction.run(sql, params![agent, model, input, cached, output, cost]).map(drop)
+        transaction
+            .run(sql, params![agent, model, input, cached, output, cost, self.purpose == Purpose::TURN])
+            .map(drop)
     }
 }
 
