@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -119,21 +119,8 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
     created.map_err(|cause| Error::io(format_args!("create {}", path.display()), cause))
 }
 
-/// Follows no link, and copes with folders that a worker made read-only.
 pub fn remove_tree(path: &Path) -> Result<()> {
-    let removed = fs::remove_dir_all(path).or_else(|cause| match cause.kind() {
-        io::ErrorKind::NotFound => Ok(()),
-        _ => open_up(path).and_then(|()| fs::remove_dir_all(path)),
-    });
-    removed.map_err(|cause| Error::io(format_args!("remove {}", path.display()), cause))
-}
-
-fn open_up(path: &Path) -> io::Result<()> {
-    if !path.symlink_metadata()?.is_dir() {
-        return Ok(());
-    }
-    fs::set_permissions(path, fs::Permissions::from_mode(0o700))?;
-    fs::read_dir(path)?.try_for_each(|entry| open_up(&entry?.path()))
+    kioku_sandbox::remove_tree(path).map_err(|cause| Error::io(format_args!("remove {}", path.display()), cause))
 }
 
 #[cfg(test)]

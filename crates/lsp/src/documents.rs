@@ -10,7 +10,7 @@ use kioku_workspace::{Files, Hits, Query};
 use serde_json::json;
 
 use crate::connection::Connection;
-use crate::{Definition, Diagnostic, wire};
+use crate::{Asked, Definition, Diagnostic, wire};
 
 const MAX_OPEN: usize = 32;
 const MAX_WATCHED: usize = 100_000;
@@ -29,6 +29,8 @@ type Stock = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
 pub struct Documents {
     files: Files,
     stock: Arc<Stock>,
+    /// The version of the workspace that the stock was taken at, if it is known.
+    tree: Option<u64>,
     /// Whether the stock covers the whole workspace.
     pub complete: bool,
     /// The most recently shown last.
@@ -48,8 +50,8 @@ pub struct Document {
 
 #[derive(Default)]
 struct Survey {
-    stock: Stock,
-    complete: bool,
+    /// With whether it is complete. `None` if there was no walk.
+    stock: Option<(Stock, bool)>,
     changes: Vec<(PathBuf, u8)>,
     /// `None` for a file that can no longer be read.
     texts: Vec<(PathBuf, Option<String>)>,
@@ -59,7 +61,7 @@ impl Documents {
     pub fn new(policy: Policy) -> Self {
         let workspace = policy.workspace().to_owned();
         let (stock, open, versions) = Default::default();
-        Self { files: Files::new(policy, workspace), stock, complete: false, open, versions }
+        Self { files: Files::new(policy, workspace), stock, tree: None, complete: false, open, versions }
     }
 
     /// Notes the files as the server is about to find them.
@@ -68,22 +70,25 @@ impl Documents {
         self.stock = tokio::task::spawn_blocking(move || stock(&files, &definition).0).await.unwrap_or_default().into();
     }
 
-    /// Tells the server of changes, leaving the text of `subject` to [`Self::show`].
+    /// Tells the server of changes, leaving the text of the file that is `asked` about to [`Self::show`].
     ///
     /// A server hears of a change on disk in its own time, but of an open file's at once. So changed sources are opened.
-    pub async fn refresh(&mut self, connection: &Connection, definition: &Definition, subject: &Path) {
+    pub async fn refresh(&mut self, connection: &Connection, definition: &Definition, asked: Asked<'_>) {
         let (files, own, before) = (self.files.clone(), definition.clone(), self.stock.clone());
         let open = self.open.iter().map(|document| document.path.clone()).collect();
-        let surveying = tokio::task::spawn_blocking(move || survey(&files, &own, &before, open));
-        let Survey { stock, complete, changes, texts } = surveying.await.unwrap_or_default();
-        (self.stock, self.complete) = (stock.into(), complete);
+        let must_walk = asked.tree.is_none() || asked.tree != self.tree;
+        let surveying = tokio::task::spawn_blocking(move || survey(&files, &own, must_walk.then_some(&before), open));
+        let Survey { stock, changes, texts } = surveying.await.unwrap_or_default();
+        if let Some((stock, complete)) = stock {
+            (self.stock, self.complete, self.tree) = (stock.into(), complete, asked.tree);
+        }
         if !changes.is_empty() {
             let changes: Vec<_> =
                 changes.iter().map(|(path, kind)| json!({"uri": wire::uri(path), "type": kind})).collect();
             connection.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
             self.outdate();
         }
-        for (path, text) in texts.into_iter().filter(|(path, _)| path != subject) {
+        for (path, text) in texts.into_iter().filter(|(path, _)| path != asked.path) {
             match text {
                 Some(text) if self.get(&path).is_some_and(|document| *document.text == text) => {}
                 Some(text) => _ = self.show(connection, definition, &path, &text),
@@ -140,7 +145,15 @@ impl Documents {
     }
 }
 
-fn survey(files: &Files, definition: &Definition, before: &Stock, mut wanted: Vec<PathBuf>) -> Survey {
+/// Walks the workspace only if there is a stock to compare it with.
+fn survey(files: &Files, definition: &Definition, before: Option<&Stock>, mut wanted: Vec<PathBuf>) -> Survey {
+    let read = |path: PathBuf| {
+        let text = files.read_text(&path, MAX_TEXT_BYTES).ok().map(|(text, _)| text);
+        (path, text)
+    };
+    let Some(before) = before else {
+        return Survey { texts: wanted.into_iter().map(read).collect(), ..Survey::default() };
+    };
     let (stock, complete) = stock(files, definition);
     let touched = stock.iter().filter(|(path, stamp)| before.get(*path) != Some(*stamp));
     let mut changes: Vec<_> =
@@ -149,11 +162,7 @@ fn survey(files: &Files, definition: &Definition, before: &Stock, mut wanted: Ve
     let sources: Vec<_> = sources.take(MAX_OPEN / 2).cloned().collect();
     wanted.extend(sources);
     changes.extend(before.keys().filter(|path| !stock.contains_key(*path)).map(|path| (path.clone(), DELETED)));
-    let read = |path: PathBuf| {
-        let text = files.read_text(&path, MAX_TEXT_BYTES).ok().map(|(text, _)| text);
-        (path, text)
-    };
-    Survey { stock, complete, changes, texts: wanted.into_iter().map(read).collect() }
+    Survey { stock: Some((stock, complete)), changes, texts: wanted.into_iter().map(read).collect() }
 }
 
 /// The files that concern the server and that git does not ignore, and whether these are all.

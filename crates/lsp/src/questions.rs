@@ -16,6 +16,8 @@ use crate::{Completion, Diagnostic, Failure, Hover, Location, Result, diagnostic
 pub struct Asked<'a> {
     pub path: &'a Path,
     pub text: &'a str,
+    /// The workspace's version, if it is known. While it stays the same, no file is looked for.
+    pub tree: Option<u64>,
     /// When the caller will give up. A busy server is waited for during half the time until then.
     pub deadline: Instant,
 }
@@ -51,12 +53,12 @@ impl Server {
     }
 
     pub async fn diagnostics(&self, asked: Asked<'_>) -> Result<Reply<Vec<Diagnostic>>> {
-        self.check(&mut *self.prepare(asked.path).await?, asked).await
+        self.check(&mut *self.prepare(asked).await?, asked).await
     }
 
     /// The diagnostics that the file did not have when its text was `before`.
     pub async fn new_diagnostics(&self, asked: Asked<'_>, before: Option<&str>) -> Result<Reply<Vec<Diagnostic>>> {
-        let mut documents = self.prepare(asked.path).await?;
+        let mut documents = self.prepare(asked).await?;
         let known = documents.get(asked.path).and_then(|document| document.checked.clone());
         let old = match (before, known) {
             (None, _) => Vec::new(),
@@ -73,7 +75,7 @@ impl Server {
         if offered.is_null() || offered == false {
             return Err(Failure::Unsupported(format!("does not offer `{kind}`")));
         }
-        let mut documents = self.prepare(asked.path).await?;
+        let mut documents = self.prepare(asked).await?;
         let Reply { doubt, .. } = self.show(&mut documents, asked).await?;
         let mut params = json!({"textDocument": {"uri": wire::uri(asked.path)}, "position": at});
         if kind == "references" {
@@ -92,10 +94,10 @@ impl Server {
         Ok(reply)
     }
 
-    async fn prepare(&self, subject: &Path) -> Result<MutexGuard<'_, Documents>> {
+    async fn prepare(&self, asked: Asked<'_>) -> Result<MutexGuard<'_, Documents>> {
         self.connection.until(|heard| heard.capabilities.is_some().then_some(())).await?;
         let mut documents = self.documents.lock().await;
-        documents.refresh(&self.connection, &self.definition, subject).await;
+        documents.refresh(&self.connection, &self.definition, asked).await;
         Ok(documents)
     }
 

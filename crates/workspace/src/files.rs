@@ -31,8 +31,7 @@ pub(crate) fn git_dir(root: &Path) -> Option<PathBuf> {
 
 /// The text of a short regular file, such as one of git's.
 pub(crate) fn small_text(path: &Path) -> Option<String> {
-    fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= 1 << 20)?;
-    Some(crate::text::decode(&fs::read(path).ok()?))
+    Some(crate::text::decode(&kioku_sandbox::small_file(path)?))
 }
 
 /// The file tools of one caller: its policy, and the directory that its relative paths start from.

@@ -34,7 +34,7 @@ pub use files::{Files, find_root};
 pub use head::head;
 pub use plan::{Access, Plan};
 pub use read::{MAX_IMAGE_BYTES, Read, image_type};
-pub use replica::{Replica, remove_replica};
+pub use replica::Replica;
 pub use repository::repository_root;
 pub use search::{Found, Hits, Match, Query};
 pub use state::{Change, Digest, Kind, State, state_of};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crate::files::Resolved;
@@ -196,20 +196,4 @@ impl Replica {
 
 fn create(path: &Path, mode: u32) -> io::Result<fs::File> {
     OpenOptions::new().write(true).create_new(true).mode(mode).open(path)
-}
-
-/// Removes a folder whatever modes a command has left in it. No link is followed.
-pub fn remove_replica(top: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(top) {
-        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {}
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
-        done => return done,
-    }
-    let mut folders = vec![top.to_owned()];
-    while let Some(folder) = folders.pop() {
-        fs::set_permissions(&folder, fs::Permissions::from_mode(0o700))?;
-        let inner = folder.read_dir()?.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        folders.extend(inner.map(|entry| entry.path()));
-    }
-    fs::remove_dir_all(top)
 }

@@ -9,7 +9,7 @@ use kioku_protocol::text::{one_line, size};
 use kioku_protocol::undo::Collect;
 use kioku_protocol::{Code, Error, OpId, Result, now};
 use kioku_store::{Connection, Json, PathColumn, Sql, Store, params};
-use kioku_workspace::{Blobs, Capture, Digest, remove_replica};
+use kioku_workspace::{Blobs, Capture, Digest};
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -53,7 +53,7 @@ impl Shelf {
     /// Removes the copies that a crash has left.
     pub fn open(folder: PathBuf) -> Self {
         let shelf = Self { folder, contents: Mutex::default() };
-        if let Err(cause) = remove_replica(&shelf.copies()) {
+        if let Err(cause) = kioku_sandbox::remove_tree(&shelf.copies()) {
             tracing::warn!("old scratch copies were not removed: {cause}");
         }
         shelf

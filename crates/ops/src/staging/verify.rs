@@ -13,7 +13,7 @@ use kioku_protocol::text::{one_line, tail};
 use kioku_protocol::{Code, Env, Error, OpId, Result};
 use kioku_reports::Counts;
 use kioku_sandbox::{Policy, Stderr, Stdin};
-use kioku_workspace::{Capture, Digest, Replica, remove_replica, state_of};
+use kioku_workspace::{Capture, Digest, Replica, state_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -54,7 +54,7 @@ struct Scratch(PathBuf);
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        if let Err(cause) = remove_replica(&self.0) {
+        if let Err(cause) = kioku_sandbox::remove_tree(&self.0) {
             tracing::warn!("the scratch copy {} was not removed: {cause}", self.0.display());
         }
     }

@@ -178,8 +178,6 @@ impl Spec {
     }
 }
 
-/// Reads a small regular file. A command could have left a pipe or a huge file in its place.
 pub(super) fn small_text(path: &Path) -> Option<String> {
-    path.metadata().ok().filter(|found| found.is_file() && found.len() <= 1 << 20)?;
-    Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
+    Some(String::from_utf8_lossy(&crate::small_file(path)?).into_owned())
 }

@@ -96,12 +96,16 @@ fn a_change_of_rules_neither_creates_nor_removes_files() {
 }
 
 #[test]
-fn folders_that_are_not_entered_can_be_listed() {
+fn the_version_moves_only_with_the_files() {
     let fixture = Fixture::new();
-    let tracker = fixture.put("web/node_modules/a/b", "").tracker(Options::default());
+    let tracker = fixture.put("a", "1").tracker(Options::default());
     tracker.begin().unwrap();
-    let expected = Skipped { path: fixture.path("web/node_modules"), reason: Reason::BuildOutput };
-    assert_eq!(tracker.unseen().unwrap(), [expected]);
+    // The baseline's thread may hold the lock for a moment.
+    let version = || std::iter::repeat_with(|| tracker.version()).flatten().next().unwrap();
+    let first = version();
+    assert_eq!(version(), first);
+    fixture.put("a", "2");
+    assert_ne!(version(), first);
 }
 
 #[test]
@@ -241,7 +245,6 @@ fn the_budget_drops_the_oldest_but_nothing_that_an_open_mark_needs() {
     (0..12).for_each(|_| drop(run()));
     fixture.undo(&tracker.finish(&job).unwrap().changes, &[&blobs]);
     assert_eq!(fixture.picture(), before);
-    assert!(tracker.shrink(0).unwrap() > 100_000 && !tracker.can_undo(&job).unwrap());
 }
 
 #[test]

@@ -25,7 +25,6 @@ use self::history::History;
 pub use self::rules::{Options, Reason};
 use self::scan::Stop;
 pub use self::sources::SourceFile;
-use self::tree::Node;
 use crate::head::Heads;
 use crate::state::any_path;
 use crate::{Blobs, Change, Result, sys};
@@ -185,23 +184,12 @@ impl Tracker {
         self.shared.notice.lock().clone()
     }
 
-    /// The folders whose insides are not tracked, so that an undo can say where it has not looked.
-    pub fn unseen(&self) -> Result<Vec<Skipped>> {
-        let mut inner = self.lock();
-        let cache = &inner.history()?.cache;
-        let skipped = cache.tree.below(Path::new("")).filter_map(|(path, node)| match node {
-            Node::Skipped { reason, is_dir: true, .. } => Some(Skipped { path: cache.root.join(path), reason }),
-            _ => None,
-        });
-        Ok(skipped.collect())
-    }
-
-    /// Drops the oldest commands' snapshots until the rest fit in `bytes`, and returns the bytes freed.
-    pub fn shrink(&self, bytes: u64) -> Result<u64> {
-        let mut inner = self.lock();
-        // Starts from what is saved, which a baseline that gave way halfway is not.
-        inner.history.take_if(|history| history.cache.unsaved.as_ref().is_some_and(|batch| batch.len() > 0));
-        inner.trim(bytes)
+    /// A number that stays the same only while no tracked file changes. `None` where that is not known at once.
+    pub fn version(&self) -> Option<u64> {
+        let mut inner = self.shared.inner.try_lock()?;
+        inner.history.as_ref()?;
+        inner.snapshot(None).ok()?;
+        Some(inner.history.as_ref()?.cache.version)
     }
 
     fn lock(&self) -> MutexGuard<'_, Inner> {

@@ -50,6 +50,8 @@ pub struct Cache {
     pub must_sync: bool,
     /// Whether a limit on size or time has cost a file its copy.
     pub left_out: bool,
+    /// Rises with each change, from a start that no other cache shares.
+    pub version: u64,
     watcher: Option<Watcher>,
     folders: BTreeMap<PathBuf, Folder>,
     linked: BTreeSet<PathBuf>,
@@ -78,6 +80,7 @@ impl Cache {
             unsaved,
             must_sync: false,
             left_out: false,
+            version: super::unique_number(),
             watcher,
             folders,
             linked,
@@ -131,6 +134,7 @@ impl Cache {
 
     fn record(&mut self, path: &Path, node: Option<Node>) {
         let old = self.tree.set(path, node);
+        self.version += 1;
         if let Some(batch) = &mut self.unsaved {
             batch.push(path, old, node);
             self.must_sync |= old.map(Node::state) != node.map(Node::state);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use kioku_lsp::{Asked, Diagnostic, Reply, Severity};
 use kioku_protocol::text::one_line;
 
-use super::{servers, within};
+use super::{servers, tree_version, within};
 use crate::Call;
 use crate::code::edits::Written;
 
@@ -22,7 +22,7 @@ pub async fn notes(call: &Call, written: &[Written]) -> Vec<String> {
     for file in written {
         let Ok(Some(launch)) = servers::launch_for(call, &file.path) else { continue };
         let Some(server) = pool.running(&launch) else { continue };
-        let asked = Asked { path: &file.path, text: file.after.as_str(), deadline };
+        let asked = Asked { path: &file.path, text: file.after.as_str(), tree: tree_version(call).await, deadline };
         let before = file.before.as_ref().map(|text| text.as_str());
         match within(call, deadline, server.new_diagnostics(asked, before)).await {
             Ok(Ok(Reply { mut found, doubt })) if notes.len() < MAX_NAMED => {

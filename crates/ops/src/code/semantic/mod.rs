@@ -79,7 +79,7 @@ async fn consult(call: &Call, snapshot: &Snapshot, kind: Question, at: Position,
         Ok(server) => server,
         Err(failure) => return Ok(failed(failure)),
     };
-    let asked = Asked { path: &snapshot.path, text: snapshot.text.as_str(), deadline };
+    let asked = Asked { path: &snapshot.path, text: snapshot.text.as_str(), tree: tree_version(call).await, deadline };
     Ok(match within(call, deadline, ask(call, &server, kind, asked, at, typed)).await {
         Ok(Ok(_)) if !snapshot.is_current(call).await => {
             Answer::without(Status::Stale, "the file changed while the server was asked. Open it again.")
@@ -135,6 +135,13 @@ fn listed<T: Serialize>(call: &Call, key: &str, Reply { mut found, doubt }: Repl
     found.truncate(call.config.code.max_captures);
     let doubt = (found.len() < total).then_some("there are more results than `code.max_captures`").or(doubt);
     Reply { found: json!({key: found, "total": total}), doubt }
+}
+
+/// From the snapshots that undo keeps, which a read-only caller does not start.
+async fn tree_version(call: &Call) -> Option<u64> {
+    let actor = Some(&call.actor).filter(|actor| !actor.policy.is_read_only())?;
+    let tracker = call.gate().snapshots.tracker(&actor.workspace, &actor.limits.snapshots);
+    kioku_journal::blocking(move || tracker.version()).await.ok()?
 }
 
 /// Gives `work` up at the deadline, or when the call is cancelled.
