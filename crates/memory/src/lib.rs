@@ -1,1 +1,3 @@
 //! Memories: their revisions, evidence, index and retrieval.
+
+pub mod search;
