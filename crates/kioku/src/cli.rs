@@ -70,6 +70,7 @@ subcommands! {
         #[command(subcommand)]
         Agent(agent::Agent),
         Agenda(agenda::Agenda),
+        Functions(functions::Functions),
         #[command(subcommand)]
         Task(task::Task),
         #[command(subcommand)]

@@ -1,5 +1,7 @@
 //! The workers of all owners.
 
+mod disposable;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -43,4 +43,5 @@ pub const SOURCES: &[Source] = &[
     source!("api/code.lisp"),
     source!("api/channels.lisp"),
     source!("api/stage.lisp"),
+    source!("api/functions.lisp"),
 ];

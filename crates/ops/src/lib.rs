@@ -9,6 +9,7 @@ mod code;
 pub mod definitions;
 mod diagnostics;
 mod files;
+pub mod functions;
 mod lisp;
 pub mod models;
 mod operation;
@@ -21,6 +22,7 @@ mod staging;
 pub mod table;
 pub mod tasks;
 mod testing;
+pub mod validation;
 pub mod worktree;
 
 pub use admission::{Admission, Pass, Work};

@@ -73,6 +73,9 @@ impl Services {
             activity: watch::Sender::new(()),
             shutdown: CancellationToken::new(),
         };
+        if let Err(error) = services.lisp.sweep_disposable() {
+            tracing::warn!("the files of old function calls were not removed: {error}");
+        }
         if let Err(error) = crate::definitions::write_out(&services) {
             tracing::warn!("the Lisp definitions of the last restore are not written yet: {error}");
         }

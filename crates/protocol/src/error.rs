@@ -45,6 +45,7 @@ pub enum Code {
 
     LispUnavailable,
     WorkerLimit,
+    FunctionFailed,
 
     /// Also what a code from a newer server reads as.
     #[serde(other)]

@@ -8,6 +8,7 @@ pub mod deletion;
 mod error;
 pub mod event;
 pub mod files;
+pub mod function;
 pub mod glance;
 mod id;
 pub mod import;

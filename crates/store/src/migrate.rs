@@ -18,6 +18,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/007_tasks.sql"),
     include_str!("../migrations/008_staging.sql"),
     include_str!("../migrations/009_memory_index.sql"),
+    include_str!("../migrations/010_functions.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

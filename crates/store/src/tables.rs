@@ -40,6 +40,9 @@ const TABLES: &[(&str, Fate)] = &[
     ("untold", Kept),
     ("journal_state", Kept),
     ("staged", Kept),
+    // Like approvals, they are the user's decisions, and a revision's number is never given again.
+    ("functions", Kept),
+    ("function_revisions", Kept),
     // What was spent stays spent.
     ("usage", Kept),
     ("usage_totals", Kept),

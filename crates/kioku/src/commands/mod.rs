@@ -10,6 +10,7 @@ pub mod delete;
 pub mod diff;
 pub mod doctor;
 pub mod exec;
+pub mod functions;
 pub mod gc;
 pub mod import;
 pub mod journal;

@@ -13,6 +13,7 @@ mod deletion;
 #[cfg(debug_assertions)]
 mod faults;
 mod files;
+mod functions;
 mod history;
 mod huge_tree;
 mod import;

@@ -36,7 +36,7 @@ pub async fn check_lisp(call: &Call) -> Result<String> {
     Ok([summary].into_iter().chain(notices).collect::<Vec<_>>().join(". "))
 }
 
-fn settings(call: &Call) -> Settings {
+pub(crate) fn settings(call: &Call) -> Settings {
     let lisp = &call.config.lisp;
     let mut settings = Settings::new(&call.origin.env);
     settings.sbcl.clone_from(&lisp.sbcl);

@@ -7,6 +7,7 @@ mod checkpoint;
 mod delete;
 mod doctor;
 mod files;
+mod function;
 mod glance;
 mod import;
 mod in_channel;
@@ -43,6 +44,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(doctor::routes());
     routes.extend(glance::routes());
     routes.extend(files::routes());
+    routes.extend(function::routes());
     routes.extend(import::routes());
     routes.extend(in_channel::routes());
     routes.extend(inspect::routes());
