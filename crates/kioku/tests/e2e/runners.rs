@@ -29,6 +29,8 @@ fn check(home: &TestHome, runner: &str, file: &str, good: &str, places: [&str; 2
     assert!(whole["exit_code"].as_i64() > Some(0), "{whole:#}");
     assert_contains(&failure["test_at"], places[0]);
     assert_contains(&failure["assertion_at"], places[1]);
+    let plain = value(home, &format!("(kioku.tools:exec :command {})", whole["command"]));
+    assert_eq!(plain["tests"]["failures"][0]["test_at"], failure["test_at"], "{plain:#}");
 
     let one = run(&format!(":name {good:?}"));
     assert_eq!(json!([one["outcome"], one["exit_code"], one["tests"]["passed"]]), json!(["passed", 0, 1]), "{one:#}");

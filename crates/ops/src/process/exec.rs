@@ -62,12 +62,15 @@ impl Operation for Exec {
         if background {
             return Output::json(jobs::start(call, command, jobs::Options::default()).await?);
         }
-        let trial = Trial::of(call, &command).await?;
+        let (trial, directory) = (Trial::of(call, &command).await?, command.directory.clone());
         match start(call, command).await? {
             Started::Refused(receipt) => Output::json(receipt),
             Started::Running(running) => {
                 let ran = running.finish(live::forward(call)).await?;
                 let mut report = report::of_command(call, ran.receipt.clone(), &ran.output);
+                if let Some(tests) = crate::testing::failures_of(call, &directory, &ran.receipt).await {
+                    report["tests"] = tests;
+                }
                 if let Some(trial) = trial {
                     report["checks"] = trial.conclude(call, &ran).await.into();
                 }

@@ -9,7 +9,7 @@ mod rust;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kioku_journal::{Command, IntoError, Started, blocking, fields};
+use kioku_journal::{Command, IntoError, Receipt, Started, blocking, fields};
 use kioku_protocol::{Code, Error, Result};
 use kioku_reports::{Recogniser, Report, read_junit};
 use kioku_sandbox::{Policy, Stderr, Stdin};
@@ -215,12 +215,8 @@ async fn execute(
     let mut result = outcome.fields();
     result.insert("command".into(), text.into());
     result.extend(fields(process::of_command(call, ran.receipt, &ran.output)));
-    if let Some(mut report) = report {
-        let located = blocking(move || {
-            places::complete(&project, &mut report);
-            summary(&report)
-        });
-        result.insert("tests".into(), located.await?);
+    if let Some(report) = report {
+        result.insert("tests".into(), located(project, report).await?);
     }
     result.shift_remove("output");
     if outcome != outcome::Outcome::Passed {
@@ -228,6 +224,20 @@ async fn execute(
         result.insert("output".into(), ends(&ran.output, SHOWN_OUTPUT_BYTES, paging).into());
     }
     Ok(Output::Json(result.into()))
+}
+
+/// The summary of a plain command's failed tests, with their places as `test:run` finds them.
+pub(crate) async fn failures_of(call: &Call, directory: &Path, receipt: &Receipt) -> Option<Value> {
+    let report = Report::deserialize(receipt.details.get("tests")?).ok().filter(|it| !it.failures.is_empty())?;
+    located(enter(call, None, Some(directory)).ok()?.1, report).await.ok()
+}
+
+async fn located(project: Project, mut report: Report) -> Result<Value> {
+    blocking(move || {
+        places::complete(&project, &mut report);
+        summary(&report)
+    })
+    .await
 }
 
 fn summary(report: &Report) -> Value {
