@@ -80,6 +80,7 @@ subcommands! {
         Show(journal::Show),
         Diff(diff::Diff),
         Context(context::ShowContext),
+        Usage(usage::Usage),
         Undo(undo::Undo),
         Rewind(rewind::Rewind),
         Cancel(recovery::Cancel),

@@ -24,6 +24,7 @@ pub mod task;
 pub mod text;
 pub mod turn;
 pub mod undo;
+pub mod usage;
 pub mod wire;
 pub mod world;
 

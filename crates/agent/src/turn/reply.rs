@@ -1,7 +1,7 @@
 //! Asking the model, and keeping what it says.
 
 use std::borrow::Cow;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kioku_journal::Redactor;
 use kioku_llm::{Event, Item, Reply, Request, Stop};
@@ -44,11 +44,18 @@ impl Turn<'_> {
                 }
             });
         });
-        match self.cancel.run_until_cancelled(completion).await {
+        let asked_at = Instant::now();
+        let reply = match self.cancel.run_until_cancelled(completion).await {
             Some(reply) => reply.map_err(model_error),
             None if so_far.trim().is_empty() => Err(interrupted()),
             None => Ok(Reply::partial(so_far)),
+        };
+        if reply.is_err() {
+            let (by, model, duration) = (Some(&*call.seat), &self.chosen.spec, asked_at.elapsed());
+            Spent { purpose: Purpose::TURN, by, model, usage: Default::default(), duration }
+                .note(&self.services.store, &self.config);
         }
+        reply
     }
 
     /// Stores the reply, the message that it is, and a stand-in result for each call, all or none.

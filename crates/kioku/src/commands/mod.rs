@@ -25,3 +25,4 @@ pub mod task;
 pub mod trust;
 pub mod tui;
 pub mod undo;
+pub mod usage;

@@ -48,5 +48,6 @@ mod turn;
 mod turns;
 mod undo;
 mod undo_model;
+mod usage;
 mod worktrees;
 mod world;

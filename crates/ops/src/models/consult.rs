@@ -82,9 +82,7 @@ pub async fn consult(call: &Call, asked: Consultation<'_>) -> Result<Consulted> 
     let usage = reply.as_ref().map(|reply| reply.usage).unwrap_or_default();
     let spent =
         Spent { purpose: asked.purpose, by: Some(&call.seat), model: &spec, usage, duration: asked_at.elapsed() };
-    if let Err(error) = call.services.store.write(|transaction| spent.record(transaction, &call.config)) {
-        tracing::warn!("a call's usage was not recorded: {error}");
-    }
+    spent.note(&call.services.store, &call.config);
     let reply = reply?;
     let text = redactor.without_keys(&reply.text).into_owned();
     Ok(Consulted { text, model: spec, usage, is_whole: reply.stop == Stop::Finished })

@@ -2,8 +2,10 @@
 
 mod choice;
 mod consult;
+mod report;
 pub mod usage;
 
 pub use choice::{Chosen, Models, Wish, model_error};
 pub use consult::{Consultation, Consulted, consult, grant};
+pub use report::report;
 pub use usage::{Purpose, Spent};

@@ -6,7 +6,7 @@ use kioku_config::{Config, ModelFacts};
 use kioku_protocol::glance::Glance;
 use kioku_protocol::turn::Usage;
 use kioku_protocol::{ParticipantId, Result};
-use kioku_store::{Connection, Sql, Transaction, params};
+use kioku_store::{Connection, Sql, Store, Transaction, params};
 
 use crate::Seat;
 
@@ -34,6 +34,13 @@ pub struct Spent<'a> {
 }
 
 impl Spent<'_> {
+    /// Records it by itself. A store that fails says nothing about the call.
+    pub fn note(&self, store: &Store, config: &Config) {
+        if let Err(error) = store.write(|transaction| self.record(transaction, config)) {
+            tracing::warn!("a call's usage was not recorded: {error}");
+        }
+    }
+
     pub fn record(&self, transaction: &Transaction<'_>, config: &Config) -> Result<()> {
         let Self { by, model, usage, purpose: Purpose(purpose), .. } = self;
         let reported = usage.nanodollars.map(|nanodollars| nanodollars as f64 / 1e9);

@@ -1,4 +1,4 @@
-//! Finding, trying and choosing a model.
+//! Finding, trying and choosing a model, and what the calls have cost.
 
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use kioku_ops::models::{Purpose, Spent, model_error};
 use kioku_protocol::model::{
     ConfiguredModel, Key, ListModels, ListProviders, ListedModel, ProviderChoice, ProviderState, TestModel, UseModel,
 };
+use kioku_protocol::usage::{GetUsage, Report};
 use kioku_protocol::{Code, Error, Result};
 
 use super::{Handle, Route, route};
@@ -24,6 +25,7 @@ pub(super) fn routes() -> Vec<Route> {
         route::<ListModels>(),
         route::<TestModel>(),
         route::<UseModel>(),
+        route::<GetUsage>(),
     ]
 }
 
@@ -82,6 +84,22 @@ impl Handle for UseModel {
     }
 }
 
+impl Handle for GetUsage {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Report> {
+        let store = asked.services().store.clone();
+        let sum_up = move || {
+            store.read(|db| {
+                let channel =
+                    self.channel.map(|name| kioku_world::channel::resolve_for_reading(db, &name)).transpose()?;
+                kioku_ops::models::report(db, self.days, channel.as_ref())
+            })
+        };
+        blocking(sum_up).await?
+    }
+}
+
 fn with_key(asked: &Asked, spec: &str, key: Option<&Key>) -> Result<Config> {
     let mut config = Config::clone(&*asked.config()?);
     key.map(|key| config.try_key(spec, &key.0, &asked.env)).transpose()?;
@@ -100,9 +118,6 @@ pub(super) async fn test(asked: &Asked, config: &Config, spec: Option<&str>) -> 
     let reply = asked.abort.run_until_cancelled(models.client.complete(&chosen.model, request, |_| {})).await;
     let usage = reply.ok_or_else(|| Error::new(Code::Cancelled, "interrupted"))?.map_err(model_error)?.usage;
     let spent = Spent { purpose: Purpose::TEST, by: None, model: &chosen.spec, usage, duration: asked_at.elapsed() };
-    // A store that fails says nothing about the model.
-    if let Err(error) = asked.services().store.write(|transaction| spent.record(transaction, config)) {
-        tracing::warn!("a test call's usage was not recorded: {error}");
-    }
+    spent.note(&asked.services().store, config);
     Ok(chosen.spec)
 }

@@ -1,0 +1,65 @@
+use clap::Args;
+use kioku_protocol::Result;
+use kioku_protocol::usage::{GetUsage, Report, Sum, Unknown};
+
+use crate::cli::Run;
+use crate::console::table;
+use crate::context::Context;
+
+/// Show model calls, tokens, cache hits and cost by purpose, channel, model and day
+#[derive(Args)]
+pub struct Usage {
+    /// How many UTC days, today among them
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    days: u32,
+    /// Only this channel's calls
+    #[arg(long = "in", value_name = "CHANNEL")]
+    within: Option<String>,
+}
+
+impl Run for Usage {
+    fn run(self, context: &mut Context) -> Result<u8> {
+        let report = context.connect()?.call(&GetUsage { days: self.days, channel: self.within })?;
+        context.console.report(&report, describe)
+    }
+}
+
+fn describe(report: &Report) -> String {
+    if report.total.calls == 0 {
+        return "No model was called in that time.".into();
+    }
+    let Report { total, by_purpose, by_channel, by_model, by_day } = report;
+    let mut rows = Vec::new();
+    for (title, groups) in
+        [("PURPOSE", by_purpose), ("CHANNEL", by_channel), ("MODEL", by_model), ("DAY (UTC)", by_day)]
+    {
+        rows.push([title, "CALLS", "INPUT", "CACHED", "OUTPUT", "COST"].map(Into::into));
+        rows.extend(groups.iter().map(|group| row(&group.name, &group.sum)));
+        rows.push(Default::default());
+    }
+    rows.push(row("total", total));
+    let mut text = table(rows);
+    if total.unknown != Unknown::default() {
+        text += "\n\nA + marks a sum that leaves out calls whose figure is unknown. Prices go under [models].";
+    }
+    text
+}
+
+fn row(name: &str, sum: &Sum) -> [String; 6] {
+    let figure = |known: Option<String>, unknown: u64| match known {
+        Some(known) if unknown > 0 => known + "+",
+        known => known.unwrap_or("unknown".into()),
+    };
+    let tokens = |known: Option<u64>, unknown| figure(known.map(|count| count.to_string()), unknown);
+    let is_whole = sum.unknown.cached == sum.unknown.input;
+    let share =
+        sum.cached.zip(sum.input).filter(|_| is_whole).and_then(|(cached, all)| (cached * 100).checked_div(all));
+    [
+        name.into(),
+        sum.calls.to_string(),
+        tokens(sum.input, sum.unknown.input),
+        tokens(sum.cached, sum.unknown.cached) + &share.map(|share| format!(" ({share}%)")).unwrap_or_default(),
+        tokens(sum.output, sum.unknown.output),
+        figure(sum.cost.map(|cost| format!("${cost:.4}")), sum.unknown.cost),
+    ]
+}
