@@ -68,6 +68,7 @@ need_to_test() {
     need openssl has openssl
     need make has make
     need tmux has tmux
+    need gh has gh
     need shellcheck has shellcheck
 }
 
@@ -94,6 +95,7 @@ node_env() {
 # The programs that tests and linters run and that apt does not have. Add a feature's real peer here, pinned.
 install_peers() {
     python_env "$peers/python" ruff==0.17.8 mypy==2.5.0
+    python_env "$peers/uv" uv==0.13.15
     node_env "$peers/language-servers" pyright@1.1.414 typescript-language-server@5.3.0 typescript@5.9.3
     node_env "$peers/test-runners" vitest@3.2.4 vite@6.3.5 jest@29.7.0
     if ! has cargo-nextest; then

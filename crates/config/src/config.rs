@@ -33,6 +33,7 @@ pub struct Config {
     pub journal: Journal,
     pub lisp: Lisp,
     pub code: crate::sections::Code,
+    pub packages: crate::sections::Packages,
     pub agents: Agents,
     pub memory: Memory,
     pub server: Server,

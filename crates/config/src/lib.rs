@@ -25,6 +25,7 @@ pub use home::Home;
 pub use keys::{Keys, save_key};
 pub use kioku_protocol::Env;
 pub use model::{Candidate, ResolvedModel};
+pub use secrets::GITHUB_TOKEN_VARIABLES;
 pub use sections::*;
 pub use trust::{carry_trust, trust, untrust};
 

@@ -6,10 +6,15 @@ use crate::{Config, Env};
 const PUBLIC_HEADERS: [&str; 6] = ["accept", "content-type", "http-referer", "referer", "user-agent", "x-title"];
 const PUBLIC_ENDINGS: [&str; 3] = ["-beta", "-title", "-version"];
 
+/// Where `gh` looks for a token. Only what runs outside the sandbox gets them.
+pub const GITHUB_TOKEN_VARIABLES: [&str; 4] =
+    ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+
 impl Config {
-    /// Of every provider, in use or not: its key, its headers' values, and a password in its address.
+    /// Of every provider, in use or not: its key, its headers' values, and a password in its address. And gh's tokens.
     pub fn secrets(&self, env: &Env) -> Vec<String> {
         let mut secrets: Vec<_> = self.key_variables().iter().filter_map(|name| env.get(name).cloned()).collect();
+        secrets.extend(GITHUB_TOKEN_VARIABLES.iter().filter_map(|name| env.get(*name).cloned()));
         secrets.extend(self.keys.values().cloned());
         for provider in self.providers.values() {
             let private = provider.headers.iter().filter(|(name, _)| !is_public(&name.to_ascii_lowercase()));

@@ -40,6 +40,8 @@ pub const SOURCES: &[Source] = &[
     source!("api/csv.lisp"),
     source!("api/process.lisp"),
     source!("api/test.lisp"),
+    source!("api/ci.lisp"),
+    source!("api/dependencies.lisp"),
     source!("api/code.lisp"),
     source!("api/channels.lisp"),
     source!("api/stage.lisp"),

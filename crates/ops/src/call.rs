@@ -136,6 +136,14 @@ impl Call {
             .hint("Do what you can without it, and say what is left."))
     }
 
+    pub(crate) fn require_network(&self, purpose: &str) -> Result<()> {
+        if self.actor.policy.has_network() {
+            return Ok(());
+        }
+        Err(Error::new(Code::Denied, format!("{purpose} needs the network, which {} mode does not have", self.mode))
+            .hint("Run the tool itself with `exec` and `escalate`, which asks the user."))
+    }
+
     /// Starts in the background what the first command would wait for: its sandbox and the first snapshot.
     pub fn warm_up(&self) {
         let Actor { policy, workspace, limits, .. } = &self.actor;
@@ -154,10 +162,12 @@ impl Call {
         blocking(move || work(&files)).await?.map_err(IntoError::into_error)
     }
 
-    /// The client's environment as a command gets it: without the providers' keys, and with nothing that prompts.
+    /// The client's environment as a command gets it: without the providers' keys or gh's, and with nothing that prompts.
     pub fn command_env(&self) -> Env {
         let mut env = Env::clone(&self.origin.env);
-        for name in self.config.key_variables() {
+        for name in
+            self.config.key_variables().into_iter().chain(kioku_config::GITHUB_TOKEN_VARIABLES.map(String::from))
+        {
             if !self.config.sandbox.pass_env.contains(&name) {
                 env.remove(&name);
             }

@@ -82,7 +82,7 @@ fn condense(block: &str) -> String {
     }
 }
 
-fn without_colours(text: &str) -> std::borrow::Cow<'_, str> {
+pub fn without_colours(text: &str) -> std::borrow::Cow<'_, str> {
     if !text.contains('\x1b') {
         return text.into();
     }

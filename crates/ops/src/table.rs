@@ -15,6 +15,8 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::files::operations());
     table.extend(crate::process::operations());
     table.extend(crate::testing::operations());
+    table.extend(crate::ci::operations());
+    table.extend(crate::packages::operations());
     table.extend(crate::lisp::operations());
     table.extend(crate::code::operations());
     table.extend(crate::tasks::operations());

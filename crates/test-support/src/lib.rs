@@ -11,6 +11,7 @@ mod client;
 mod home;
 mod model;
 mod process;
+mod site;
 mod terminal;
 mod wait;
 
@@ -21,5 +22,6 @@ pub use model::{ClosedPort, ScriptedModel};
 pub use process::{Output, Running, is_running};
 pub use rustix::process::Signal;
 pub use serde_json::{Value, json};
+pub use site::Site;
 pub use terminal::{Terminal, key};
 pub use wait::{PATIENCE, eventually, eventually_some};

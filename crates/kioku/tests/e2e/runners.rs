@@ -8,14 +8,14 @@ use crate::approval::Turn;
 use crate::support::assert_contains;
 
 #[track_caller]
-fn value(home: &TestHome, form: &str) -> Value {
+pub fn value(home: &TestHome, form: &str) -> Value {
     let result = home.kioku(["lisp", "--json", form]).json();
     assert_eq!(result["status"], "ok", "{result:#}");
     result["value"].clone()
 }
 
 #[track_caller]
-fn refusal(home: &TestHome, form: &str) -> Value {
+pub fn refusal(home: &TestHome, form: &str) -> Value {
     value(home, &format!("(handler-case {form} (host-error (error) (princ-to-string error)))"))
 }
 

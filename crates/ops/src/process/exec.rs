@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kioku_config::GITHUB_TOKEN_VARIABLES;
 use kioku_journal::{Command, IntoError, MARKER, Started};
 use kioku_protocol::{Code, Env, Error, Result};
 use kioku_sandbox::{Stderr, Stdin};
@@ -84,8 +85,19 @@ pub async fn start(call: &Call, command: Command) -> Result<Started> {
     start_if(call, command, || Ok(())).await
 }
 
-pub async fn start_if(call: &Call, command: Command, unchanged: impl FnOnce() -> Result<()> + Send) -> Result<Started> {
+pub async fn start_if(
+    call: &Call,
+    mut command: Command,
+    unchanged: impl FnOnce() -> Result<()> + Send,
+) -> Result<Started> {
     refuse_marker(&command.text)?;
+    let policy = &call.actor.policy;
+    if !policy.is_read_only() && (command.escalate.is_some() || policy.mode() == kioku_sandbox::Mode::Unconfined) {
+        for (name, token) in call.origin.env.iter().filter(|(name, _)| GITHUB_TOKEN_VARIABLES.contains(&name.as_str()))
+        {
+            command.env.entry(name.clone()).or_insert_with(|| token.clone());
+        }
+    }
     let started = call.gate().start_if(&call.actor, command, unchanged).await;
     call.services.supervisor.take_notice().inspect(|notice| call.notify(notice));
     started

@@ -3,6 +3,7 @@
 mod apply;
 mod freeze;
 mod look;
+mod scratch;
 mod shelf;
 mod verify;
 
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 
 use kioku_protocol::OpId;
 use kioku_workspace::Digest;
+pub use scratch::Scratch;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use shelf::Shelf;

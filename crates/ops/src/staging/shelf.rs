@@ -59,7 +59,7 @@ impl Shelf {
         shelf
     }
 
-    pub(super) fn copies(&self) -> PathBuf {
+    pub(crate) fn copies(&self) -> PathBuf {
         self.folder.join("copies")
     }
 

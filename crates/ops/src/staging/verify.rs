@@ -1,8 +1,6 @@
 //! Trying a candidate: checks run through the gate, on a copy of the workspace that has the candidate applied.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +8,7 @@ use std::time::Duration;
 use kioku_journal::{Command, IntoError, Ran, Started, blocking};
 use kioku_protocol::journal::OpState;
 use kioku_protocol::text::{one_line, tail};
-use kioku_protocol::{Code, Env, Error, OpId, Result};
+use kioku_protocol::{Code, Env, Error, Result};
 use kioku_reports::Counts;
 use kioku_sandbox::{Policy, Stderr, Stdin};
 use kioku_workspace::{Capture, Digest, Replica, state_of};
@@ -19,7 +17,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::freeze::invalid;
-use super::{Candidate, Checked, Trial, look, shelf};
+use super::{Candidate, Checked, Scratch, Trial, look, shelf};
 use crate::process::{exec, live, report};
 use crate::{Call, Kind, Offered, Operation, Output};
 
@@ -47,17 +45,6 @@ struct Check {
     /// It passes only if a test is seen to pass.
     tests: Option<bool>,
     timeout_s: Option<f64>,
-}
-
-/// A folder that goes when this does.
-struct Scratch(PathBuf);
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        if let Err(cause) = kioku_sandbox::remove_tree(&self.0) {
-            tracing::warn!("the scratch copy {} was not removed: {cause}", self.0.display());
-        }
-    }
 }
 
 /// A copy with a candidate applied.
@@ -202,12 +189,9 @@ impl Tree {
         for (name, digest) in &candidate.files {
             changes.insert(name.clone(), digest.and(Some(call.services.staged.bytes(*digest)?)));
         }
-        let scratch = Scratch(folder.join(OpId::random().as_str()));
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&scratch.0);
-        let real = made.and_then(|()| fs::canonicalize(&scratch.0));
-        let real = real.map_err(|cause| Error::io("make a folder for the scratch copy", cause))?;
+        let scratch = Scratch::within(folder)?;
         // Some tools name a project after its folder.
-        let top = real.join(call.actor.workspace.file_name().unwrap_or("workspace".as_ref()));
+        let top = scratch.path().join(call.actor.workspace.file_name().unwrap_or("workspace".as_ref()));
         let built = replica.build(&top, &changes, || call.actor.cancel.is_cancelled());
         if call.actor.cancel.is_cancelled() {
             return Err(Error::new(Code::Cancelled, "the verification was cancelled"));

@@ -6,7 +6,7 @@ mod uncommitted;
 
 use std::path::{Path, PathBuf};
 
-use git::Git;
+pub(crate) use git::Git;
 use kioku_protocol::channel::Worktree;
 use kioku_protocol::{ChannelId, Code, Error, Result};
 pub use removal::{discard, remove, require_merged};

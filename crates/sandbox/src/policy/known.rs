@@ -32,6 +32,7 @@ const SECRETS: &[&str] = &[
     "$CARGO_HOME/credentials",
     "$CARGO_HOME/credentials.toml",
     "$XDG_CONFIG_HOME/gh",
+    "$GH_CONFIG_DIR/hosts.yml",
     "$XDG_CONFIG_HOME/glab-cli",
     "$XDG_CONFIG_HOME/gcloud",
     "$XDG_CONFIG_HOME/git/credentials",
@@ -91,6 +92,7 @@ const CACHES: &[(&str, Option<&str>)] = &[
 const VARIABLES: &[(&str, Option<&str>)] = &[
     ("CARGO_HOME", Some(".cargo")),
     ("CARGO_TARGET_DIR", None),
+    ("GH_CONFIG_DIR", None),
     ("GOCACHE", None),
     ("GOMODCACHE", None),
     ("GOPATH", Some("go")),

@@ -172,6 +172,17 @@ impl Policy {
         self.spec.read_only
     }
 
+    pub fn has_network(&self) -> bool {
+        !self.spec.offline
+    }
+
+    /// Whether a confined command in this workspace can write `path`, which has no links. One agent's being
+    /// read-only does not keep the others from it.
+    pub fn commands_can_change(&self, path: &Path) -> bool {
+        let usual = self.clone().with(|spec| (spec.mode, spec.read_only) = (Mode::Development, false));
+        usual.layout().access(path) == Some(Access::Write)
+    }
+
     /// `path` is absolute, with no `..` and no links. Cheap enough to ask of every file in a search.
     pub fn may_read(&self, path: &Path) -> Result<(), Denial> {
         if self.denied.matching(path).is_some() {
