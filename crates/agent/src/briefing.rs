@@ -12,6 +12,7 @@ use kioku_world::agenda;
 use serde::{Deserialize, Serialize};
 
 use crate::envelope;
+use crate::skills::SkillList;
 
 /// What the context already says.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,7 @@ pub struct Told {
     surroundings: String,
     planning: bool,
     instructions: BTreeMap<String, Digest>,
+    skills: Option<Digest>,
     /// Whose agenda, and how far others had changed it.
     agenda: (String, i64),
 }
@@ -31,6 +33,7 @@ pub struct Briefing {
     looked_in: HashSet<PathBuf>,
     /// The repository of each workspace that it has been in.
     repositories: BTreeMap<PathBuf, PathBuf>,
+    skills: Option<SkillList>,
 }
 
 impl Briefing {
@@ -45,6 +48,7 @@ impl Briefing {
         if now.surroundings != told.surroundings {
             notices.push(envelope::notice(&now.surroundings));
         }
+        notices.extend(SkillList::news(&mut self.skills, call, &mut now.skills).map(envelope::notice));
         for Instruction { path, text, notice } in self.unread(call, visited) {
             let (path, digest) = (path.display().to_string(), Digest::of(text.as_bytes()));
             if now.instructions.insert(path.clone(), digest) == Some(digest) {

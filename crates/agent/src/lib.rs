@@ -14,6 +14,7 @@ mod prompt;
 mod repair;
 mod rewind;
 mod route;
+mod skills;
 mod turn;
 
 pub use adopted::{Adopted, Mark, shortened};

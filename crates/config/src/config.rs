@@ -37,6 +37,7 @@ pub struct Config {
     pub agents: Agents,
     pub memory: Memory,
     pub server: Server,
+    pub skills: crate::sections::Skills,
     pub terminal: Terminal,
     /// What the user should be told about this load.
     #[serde(skip)]

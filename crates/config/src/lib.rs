@@ -6,7 +6,7 @@
 mod builtin;
 mod config;
 mod edit;
-mod file;
+pub mod file;
 mod home;
 pub mod instructions;
 mod keys;

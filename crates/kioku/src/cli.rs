@@ -93,6 +93,7 @@ subcommands! {
         #[command(subcommand)]
         Approvals(approvals::Approvals),
         Trust(trust::Trust),
+        Skills(skills::Skills),
         Import(import::Import),
         Doctor(doctor::Doctor),
         #[command(subcommand)]

@@ -20,6 +20,7 @@ mod packages;
 mod process;
 mod schema;
 mod services;
+pub mod skills;
 mod staging;
 pub mod table;
 pub mod tasks;

@@ -52,7 +52,9 @@ impl Services {
         let announce = Arc::new(move |source: &_, kind| announcer.show(source, kind));
         let journal = Journal::new(store.clone(), supervisor.clone(), &home.data_dir, announce);
         // A mistake in the settings must not keep the server from starting; each request reports it.
-        journal.recover(&receipts_dir, &limits(&home, &Config::load(&home, None).unwrap_or_default()))?;
+        let config = Config::load(&home, None).unwrap_or_default();
+        journal.recover(&receipts_dir, &limits(&home, &config))?;
+        crate::skills::sync_at_start(&home, &config);
         if let Err(error) = store.write(|transaction| kioku_journal::task::suspend_all(transaction, "kioku stopped")) {
             tracing::warn!("the tasks that were cut off are not marked as waiting: {error}");
         }

@@ -20,6 +20,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::lisp::operations());
     table.extend(crate::code::operations());
     table.extend(crate::tasks::operations());
+    table.extend(crate::skills::operations());
     table.extend(crate::agenda::operations());
     table.extend(crate::staging::operations());
     table.extend(crate::functions::operations());

@@ -1,1 +1,17 @@
-//! Finds, reads, deploys and installs skills.
+//! Finds, reads, deploys and installs skills, in the Agent Skills format.
+
+mod bundled;
+mod catalog;
+pub mod front_matter;
+pub mod install;
+mod listing;
+mod skill;
+pub mod sync;
+
+pub use catalog::{Catalog, Warning};
+pub use listing::matching;
+pub use skill::{Reader, Scope, Skill};
+
+/// Where agents share their skills, under a workspace or the home folder.
+pub const SHARED_FOLDER: &str = ".agents/skills";
+const SKILL_FILE: &str = "SKILL.md";

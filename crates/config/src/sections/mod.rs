@@ -12,6 +12,7 @@ mod packages;
 mod providers;
 mod roles;
 mod server;
+mod skills;
 mod terminal;
 mod values;
 
@@ -27,5 +28,6 @@ pub use packages::Packages;
 pub use providers::{Api, Effort, Provider};
 pub use roles::{Role, Roles};
 pub use server::Server;
+pub use skills::Skills;
 pub use terminal::{Notify, Shade, Terminal};
 pub(crate) use values::check_url;

@@ -9,6 +9,7 @@ mod report;
 mod reports;
 mod sandbox;
 mod search;
+mod skills;
 mod sources;
 mod terminal;
 mod undo;
@@ -26,6 +27,7 @@ const TOPICS: &[Topic] = &[
     ("reports", reports::run),
     ("sandbox", sandbox::run),
     ("search", search::run),
+    ("skills", skills::run),
     ("terminal", terminal::run),
     ("undo", undo::run),
     ("world", world::run),

@@ -20,6 +20,7 @@ pub mod recovery;
 pub mod rewind;
 pub mod send;
 pub mod server;
+pub mod skills;
 pub mod status;
 pub mod task;
 pub mod trust;

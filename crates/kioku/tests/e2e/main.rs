@@ -38,6 +38,7 @@ mod semantic;
 mod server;
 mod settings;
 mod shell;
+mod skills;
 mod space;
 mod staging;
 mod stopping;

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use kioku_protocol::text::one_line;
 use kioku_protocol::{Code, Error, Result};
+use kioku_skills::front_matter::{self, Document};
+use kioku_skills::{Catalog, Reader};
 
 use crate::app::App;
 
 const FOLDER: &str = ".claude/commands";
-const MAX_FILE_BYTES: u64 = 256 << 10;
 /// These bound the walk, whatever links it meets.
 const MAX_ENTRIES: usize = 2000;
 const MAX_DEPTH: usize = 5;
@@ -33,12 +34,14 @@ struct Template {
 }
 
 #[derive(Default)]
-pub struct Cache(RefCell<Option<Loaded>>);
+pub struct Cache(RefCell<Option<Rc<Loaded>>>);
 
-struct Loaded {
+/// What the user's files add to the built-in commands.
+pub struct Loaded {
     workspace: PathBuf,
     at: Instant,
-    commands: Rc<[Custom]>,
+    pub commands: Vec<Custom>,
+    pub skills: Catalog,
 }
 
 impl Cache {
@@ -48,18 +51,25 @@ impl Cache {
 }
 
 impl App {
-    pub(super) fn custom_commands(&self) -> Rc<[Custom]> {
-        let workspace = self.channel_in_view().map_or(self.working_directory(), |channel| &channel.workspace);
+    pub(super) fn custom(&self) -> Rc<Loaded> {
+        let reader @ Reader { workspace, .. } = self.reader();
         let mut loaded = self.slash.custom.0.borrow_mut();
         loaded.take_if(|loaded| loaded.workspace != workspace || loaded.at.elapsed() > FRESH_FOR);
-        let load =
-            || Loaded { workspace: workspace.into(), at: Instant::now(), commands: self.load_custom(workspace).into() };
-        loaded.get_or_insert_with(load).commands.clone()
+        let load = || {
+            let (commands, skills) = (self.load_custom(reader), Catalog::find(reader));
+            Rc::new(Loaded { workspace: workspace.into(), at: Instant::now(), commands, skills })
+        };
+        loaded.get_or_insert_with(load).clone()
+    }
+
+    pub(super) fn reader(&self) -> Reader<'_> {
+        let workspace = self.channel_in_view().map_or(self.working_directory(), |channel| &channel.workspace);
+        let home = self.options.launcher.hello.env.get("HOME").map(Path::new).filter(|home| home.is_absolute());
+        Reader::person(workspace, home)
     }
 
     /// One whose name is taken is called `project:NAME` or `user:NAME`.
-    fn load_custom(&self, workspace: &Path) -> Vec<Custom> {
-        let home = self.options.launcher.hello.env.get("HOME").map(Path::new).filter(|home| home.is_absolute());
+    fn load_custom(&self, Reader { workspace, user_home: home, .. }: Reader<'_>) -> Vec<Custom> {
         let project = Some(workspace).filter(|_| home != Some(workspace));
         let mut taken: Vec<_> = super::built_in(self).map(|(name, _)| name).collect();
         taken.extend(super::ALIASES.map(|alias| alias.0.into()));
@@ -122,46 +132,25 @@ fn walk(folder: &Path, parents: &[&str], entries_left: &mut usize, files: &mut V
 }
 
 fn read(path: &Path, within: Option<&Path>) -> Result<String, String> {
-    let unreadable = |cause| format!("it cannot be read: {cause}");
-    let (real, metadata) = (path.canonicalize().map_err(unreadable)?, path.metadata().map_err(unreadable)?);
+    let real = path.canonicalize().map_err(front_matter::unreadable)?;
     if within.is_some_and(|workspace| !real.starts_with(workspace)) {
         return Err("it links out of the workspace".into());
     }
-    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
-        return Err(format!("it is not a file of at most {} KiB", MAX_FILE_BYTES >> 10));
-    }
-    match encoding_rs::UTF_8.decode(&std::fs::read(real).map_err(unreadable)?) {
-        (text, _, false) if !text.contains('\0') => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
-        _ => Err("it is not UTF-8 or UTF-16 text".into()),
-    }
+    front_matter::read_text(&real)
 }
 
-/// Front matter is seldom valid YAML (`argument-hint: [a] [b]`), so only its lines are looked at.
 fn parse(text: &str) -> Result<Template, String> {
-    let lines: Vec<_> = text.trim().lines().collect();
-    let is_fence = |line: &&str| line.trim_end() == "---";
-    let (front, body) = match lines.split_first() {
-        Some((first, rest)) if is_fence(first) => {
-            let end = rest.iter().position(is_fence).ok_or("its front matter has no closing `---`")?;
-            (&rest[..end], &rest[end + 1..])
-        }
-        _ => (&[][..], &lines[..]),
-    };
-    let body = body.join("\n").trim().to_owned();
-    let first_line = body.lines().next().ok_or("it holds no prompt")?.trim_start_matches('#');
-    let description = field(front, "description").unwrap_or_else(|| first_line.into());
-    let help = format!("{description} {}", field(front, "argument-hint").unwrap_or_default());
-    Ok(Template { help: one_line(&help, MAX_HELP_CHARS), body })
+    let document = Document::parse(text)?;
+    let first_line = document.body.lines().next().ok_or("it holds no prompt")?.trim_start_matches('#');
+    let description = document.field("description").unwrap_or_else(|| first_line.into());
+    Ok(Template {
+        help: help_line(&description, document.field("argument-hint").as_deref()),
+        body: document.body.into(),
+    })
 }
 
-fn field(front: &[&str], key: &str) -> Option<String> {
-    let (at, start) =
-        front.iter().enumerate().find_map(|(at, line)| Some((at, line.strip_prefix(key)?.strip_prefix(':')?)))?;
-    let more = front[at + 1..].iter().copied().take_while(|line| line.starts_with([' ', '\t']));
-    let value =
-        [start.trim()].into_iter().filter(|start| !start.starts_with(['>', '|'])).chain(more).collect::<String>();
-    let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
-    Some(unquoted.unwrap_or(&value).into())
+pub fn help_line(description: &str, argument_hint: Option<&str>) -> String {
+    one_line(&format!("{description} {}", argument_hint.unwrap_or_default()), MAX_HELP_CHARS)
 }
 
 /// In one pass, so that an argument is never expanded itself. Arguments that have no place go at the end.

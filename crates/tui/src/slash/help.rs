@@ -25,7 +25,8 @@ impl App {
     pub(super) fn help(&mut self, topic: &str) {
         let (name, subcommand) = super::first_word(topic.trim_start_matches('/'));
         self.slash.custom.forget();
-        let commands = super::list(self);
+        // There may be hundreds of skills, and `/skills` lists them.
+        let commands = if name.is_empty() { super::without_skills(self) } else { super::list(self) };
         if name.is_empty() {
             let commands = columns(commands.iter().map(|(name, help)| (format!("/{name}"), brief(help))));
             let keys = columns(KEYS.iter().map(|&(key, help)| (key.into(), help.into())));

@@ -1,4 +1,4 @@
-//! Slash commands: the client's own, the command line's, and the user's Markdown files. Also `!command` and Lisp forms.
+//! Slash commands: the client's own, the command line's, Markdown files and skills. Also `!command` and Lisp forms.
 
 mod caller;
 mod custom;
@@ -7,6 +7,7 @@ mod help;
 mod model;
 mod own;
 mod session;
+mod skill;
 
 use std::path::Path;
 
@@ -31,8 +32,14 @@ pub struct Slash {
 
 /// Each command's name, without its slash, and one line of help.
 pub fn list(app: &App) -> Vec<(String, String)> {
-    let custom = app.custom_commands();
-    built_in(app).chain(custom.iter().map(|command| (command.name.clone(), command.help()))).collect()
+    let mut list = without_skills(app);
+    list.extend(skill::list(&app.custom(), &list));
+    list
+}
+
+fn without_skills(app: &App) -> Vec<(String, String)> {
+    let custom = app.custom();
+    built_in(app).chain(custom.commands.iter().map(|command| (command.name.clone(), command.help()))).collect()
 }
 
 /// Whether what follows a slash is meant as a command, and is not a path.
@@ -74,7 +81,9 @@ impl App {
             return self.run_mirrored(name, rest);
         }
         self.slash.custom.forget();
-        let expanded = custom::find(&self.custom_commands(), name).map(|command| command.expand(rest));
+        let loaded = self.custom();
+        let expanded = custom::find(&loaded.commands, name).map(|command| command.expand(rest));
+        let expanded = expanded.or_else(|| skill::expand(&loaded, self.reader(), name, rest));
         match expanded.unwrap_or_else(|| Err(self.unknown(name))) {
             Ok(text) => self.post(Draft { text, ..draft }),
             Err(error) => self.refuse(draft, &error),

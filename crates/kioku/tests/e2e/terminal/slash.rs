@@ -159,3 +159,22 @@ fn diff_shows_the_last_turn_as_a_whole_or_all_that_is_uncommitted() {
     assert_eq!(part("system prompt")["bytes"], model.request(0).system().len());
     assert_eq!((&part("tool calls")["items"], &part("replies")["bytes"]), (&json!(2), &json!("Done.".len())));
 }
+
+#[test]
+fn a_skill_is_completed_and_sent_with_its_arguments() {
+    let model = ScriptedModel::start([says("First."), says("Second.")]);
+    let home = TestHome::new(&model)
+        .with_file(".agents/skills/ship-it/SKILL.md", "---\ndescription: Sends it out\n---\nShip $ARGUMENTS, keep $1.")
+        .with_file(".claude/skills/undo/SKILL.md", "---\ndescription: Mine\n---\nMy own undo.");
+    let terminal = start(&home);
+
+    terminal.send("/shi");
+    terminal.wait_for("Sends it out");
+    terminal.send("\t");
+    terminal.wait_for("› /ship-it");
+    enter(&terminal, "v2", "First.");
+    assert!(model.request(0).last_user_text().contains("\nShip v2, keep $1.\n"));
+    enter(&terminal, "/skill:undo gently", "Second.");
+    assert!(model.request(1).last_user_text().contains("\nMy own undo.\n\ngently\n"));
+    enter(&terminal, "/skills list debugging", "Finding the cause");
+}
