@@ -34,9 +34,16 @@ pub struct Briefing {
     /// The repository of each workspace that it has been in.
     repositories: BTreeMap<PathBuf, PathBuf>,
     skills: Option<SkillList>,
+    /// The folders that it last worked in.
+    latest: Vec<PathBuf>,
 }
 
 impl Briefing {
+    /// After a summary, when the model knows none of it any more.
+    pub fn start_over(&mut self) {
+        *self = Self { latest: std::mem::take(&mut self.latest), ..Self::default() };
+    }
+
     /// The notices to append, if there is news, and what the model will then know.
     pub fn news(&mut self, call: &Call, told: &Told, visited: Vec<PathBuf>) -> Result<Option<(String, Told)>> {
         let planning = call.seat.participant.settings.plan;
@@ -89,7 +96,10 @@ impl Briefing {
         let (actor, home) = (&call.actor, &call.services.home);
         let mut found = if self.looked_in.is_empty() { instructions::user(home) } else { Vec::new() };
         let may_read = |path: &std::path::Path| actor.policy.may_read(path).is_ok();
-        for folder in std::iter::once(actor.directory.clone()).chain(visited) {
+        if !visited.is_empty() {
+            self.latest = visited;
+        }
+        for folder in std::iter::once(actor.directory.clone()).chain(self.latest.iter().cloned()) {
             if folder.starts_with(&actor.workspace) && self.looked_in.insert(folder.clone()) {
                 found.extend(instructions::along(&actor.workspace, &folder, home.user_home.as_deref(), &may_read));
             }

@@ -52,7 +52,7 @@ pub async fn run_all(call: &mut Call, context: &mut Context, pending: &[Pending]
         let runs: Vec<_> = group.iter().map(|pending| run(call, pending, stop.as_ref())).collect();
         for result in stream::iter(runs).buffered(MAX_CONCURRENT_READS).collect::<Vec<_>>().await {
             let (item, error) = result?;
-            context.transcript.push(item);
+            context.push(item);
             stop = stop.or(error.filter(ends_turn));
         }
     }

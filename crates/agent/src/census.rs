@@ -6,15 +6,13 @@ use kioku_llm::Item;
 use kioku_ops::Call;
 use kioku_protocol::Result;
 use kioku_protocol::inspect::{Census, Part};
-use kioku_store::{Json, Sql};
 
 use crate::prompt::Prompt;
+use crate::view::{Entry, Kind, View};
 
 /// Of the agent that makes `call`.
 pub fn census(call: &Call) -> Result<Census> {
-    let sql = "SELECT item, told IS NOT NULL FROM context WHERE agent = ? ORDER BY id";
-    let rows: Vec<(Json<Item>, bool)> =
-        call.services.store.read(|db| db.all(sql, [&call.actor.participant], |row| Ok((row.get(0)?, row.get(1)?))))?;
+    let view = call.services.store.read(|db| View::load(db, &call.actor.participant))?;
     let mut parts = BTreeMap::new();
     let mut add = |kind: &str, bytes: usize| {
         let part = parts.entry(kind.to_owned()).or_insert_with(|| Part { kind: kind.into(), items: 0, bytes: 0 });
@@ -26,10 +24,15 @@ pub fn census(call: &Call) -> Result<Census> {
         add("tool definitions", tool.name.len() + tool.description.len() + tool.schema.to_string().len());
     }
     let (mut tool_of, mut image_count, mut reported_tokens) = (HashMap::new(), 0, None);
-    for (Json(item), is_briefing) in rows {
+    for Entry { item, kind, .. } in view.entries {
         match item {
             Item::User { text, images } => {
-                add(if is_briefing { "instructions and surroundings" } else { "messages and notices" }, text.len());
+                let name = match kind {
+                    Kind::Conversation => "messages and notices",
+                    Kind::Briefing => "instructions and surroundings",
+                    Kind::Summary => "summary and kept messages",
+                };
+                add(name, text.len());
                 image_count += images.len();
             }
             Item::Assistant(reply) => {

@@ -1,4 +1,4 @@
-//! An agent's context: what its model is sent. Short of a rewind, it only grows at its end.
+//! An agent's context: what its model is sent. Short of a rewind or a compaction, it only grows at its end.
 //!
 //! A reply is stored together with a stand-in result for each of its calls, so the stored history is valid for a
 //! provider whenever the process dies.
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::aftermath::{Aftermath, INTERRUPTED};
 use crate::briefing::Told;
+use crate::view::{Fill, Kind, View};
 
 /// A row of the stored context.
 pub type Slot = i64;
@@ -26,27 +27,27 @@ pub struct Context {
     agent: ParticipantId,
     pub transcript: Transcript,
     pub told: Told,
+    pub fill: Fill,
 }
 
 impl Context {
     pub fn load(transaction: &Transaction<'_>, agent: &ParticipantId) -> Result<Self> {
-        let sql = "SELECT id, item, pending FROM context WHERE agent = ? ORDER BY id";
-        let rows = transaction.all(sql, [agent], |row| {
-            Ok((row.get::<_, Slot>(0)?, row.get::<_, Json<Item>>(1)?.0, row.get::<_, Option<String>>(2)?))
+        let sql =
+            "SELECT id, item, pending FROM context WHERE agent = ? AND id > ? AND pending IS NOT NULL ORDER BY id";
+        let cut_off = transaction.all(sql, params![agent, View::compacted_at(transaction, agent)?], |row| {
+            Ok((row.get::<_, Slot>(0)?, row.get::<_, Json<Item>>(1)?.0, row.get::<_, String>(2)?))
         })?;
         let mut aftermath = Aftermath::take(transaction, agent)?;
-        let mut items = Vec::with_capacity(rows.len());
-        for (slot, mut item, pending) in rows {
-            if let (Some(call), Item::ToolResult { text, .. }) = (pending, &mut item) {
+        for (slot, mut item, call) in cut_off {
+            if let Item::ToolResult { text, .. } = &mut item {
                 *text = aftermath.of_call(transaction, &call)?;
                 Self::fill(transaction, slot, &item)?;
             }
-            items.push(item);
         }
-        let sql = "SELECT told FROM context WHERE agent = ? AND told IS NOT NULL ORDER BY id DESC LIMIT 1";
-        let told = transaction.first(sql, [agent], |row| row.get::<_, Json<Told>>(0))?;
-        let told = told.map(|told| told.0).unwrap_or_default();
-        let mut context = Self { agent: agent.clone(), transcript: items.into(), told };
+        let View { entries, told, .. } = View::load(transaction, agent)?;
+        let fill = Fill::of(&entries);
+        let items: Vec<_> = entries.into_iter().map(|entry| entry.item).collect();
+        let mut context = Self { agent: agent.clone(), transcript: items.into(), told, fill };
         if let Some(notice) = aftermath.of_jobs(transaction)? {
             context.append(transaction, Item::user(notice), None)?;
         }
@@ -57,8 +58,14 @@ impl Context {
     pub fn append(&mut self, transaction: &Transaction<'_>, item: Item, message: Option<MessageId>) -> Result<()> {
         let sql = "INSERT INTO context (agent, item, message) VALUES (?, ?, ?)";
         transaction.run(sql, params![self.agent, Json(&item), message])?;
-        self.transcript.push(item);
+        self.push(item);
         Ok(())
+    }
+
+    /// For an item that is stored already.
+    pub fn push(&mut self, item: Item) {
+        self.fill.add(&item, Kind::Conversation);
+        self.transcript.push(item);
     }
 
     /// Appends the item that holds `messages`, as a place that a rewind can go back to.
@@ -75,9 +82,10 @@ impl Context {
 
     /// Appends `item`, after which the model knows all of `told`.
     pub fn tell(&mut self, transaction: &Transaction<'_>, item: Item, told: Told) -> Result<()> {
-        self.append(transaction, item, None)?;
-        let slot = transaction.last_insert_rowid();
-        transaction.run("UPDATE context SET told = ? WHERE id = ?", params![Json(&told), slot])?;
+        let sql = "INSERT INTO context (agent, item, told) VALUES (?, ?, ?)";
+        transaction.run(sql, params![self.agent, Json(&item), Json(&told)])?;
+        self.fill.add(&item, Kind::Briefing);
+        self.transcript.push(item);
         self.told = told;
         Ok(())
     }

@@ -8,15 +8,26 @@ use kioku_ops::{Call, table};
 const SYSTEM: &str = include_str!("../prompts/system.md");
 const LISP: &str = include_str!("../prompts/lisp.md");
 
+/// A tool's name, and what a wire format puts around it.
+const TOOL_FRAME_BYTES: usize = 80;
+
 pub struct Prompt {
     route: Route,
     operations: Option<Vec<String>>,
     pub system: String,
     pub tools: Vec<ToolSpec>,
+    /// About what it adds to a request.
+    pub bytes: usize,
 }
 
 impl Prompt {
-    pub fn suits(&self, call: &Call) -> bool {
+    /// The prompt in `kept`, made anew unless it still suits `call`.
+    pub fn renew<'a>(kept: &'a mut Option<Self>, call: &Call) -> &'a Self {
+        kept.take_if(|prompt| !prompt.suits(call));
+        kept.get_or_insert_with(|| Self::new(call))
+    }
+
+    fn suits(&self, call: &Call) -> bool {
         self.route == call.route && self.operations == call.seat.participant.settings.operations
     }
 
@@ -29,7 +40,10 @@ impl Prompt {
             description: tool.doc().into(),
             schema: tool.schema().clone(),
         };
-        let tools = table::offered(route).filter(|tool| call.may_use(tool.part_of)).map(spec).collect();
-        Self { route, operations: settings.operations.clone(), system: parts.join("\n"), tools }
+        let tools: Vec<_> = table::offered(route).filter(|tool| call.may_use(tool.part_of)).map(spec).collect();
+        let system = parts.join("\n");
+        let size = |tool: &ToolSpec| TOOL_FRAME_BYTES + tool.description.len() + tool.schema.to_string().len();
+        let bytes = system.len() + tools.iter().map(size).sum::<usize>();
+        Self { route, operations: settings.operations.clone(), system, tools, bytes }
     }
 }

@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::briefing::Told;
 use crate::context::Intake;
 use crate::envelope;
+use crate::view::View;
 
 /// A column that holds JSON.
 struct Column {
@@ -30,7 +31,7 @@ struct Column {
 const AGENT: &str = "(SELECT '@' || handle FROM participants WHERE id = t.agent)";
 const CHANNEL: &str = "(SELECT '#' || name FROM channels WHERE id = t.channel)";
 
-const COLUMNS: [Column; 6] = [
+const COLUMNS: [Column; 7] = [
     Column {
         table: "context",
         name: "item",
@@ -53,6 +54,14 @@ const COLUMNS: [Column; 6] = [
         owner: AGENT,
         fault: "unreadable places to rewind to",
         is_readable: parses::<Intake>,
+        replacement: |_| None,
+    },
+    Column {
+        table: "context",
+        name: "compaction",
+        owner: AGENT,
+        fault: "unreadable compactions",
+        is_readable: parses::<View>,
         replacement: |_| None,
     },
     Column {

@@ -88,8 +88,9 @@ impl Rewinding {
         let keeps_changes = !undid && !self.operations(change)?.is_empty();
         for Cut { agent, from } in &self.cuts {
             let twin = branch.add_twin(change, agent)?;
-            let sql = "INSERT INTO context (agent, item, message, intake, told, pending)
-                       SELECT ?, item, message, intake, told, pending FROM context WHERE agent = ? ORDER BY id";
+            let sql = "INSERT INTO context (agent, item, message, intake, told, pending, compaction, first_id)
+                       SELECT ?, item, message, intake, told, pending, compaction, coalesce(first_id, id)
+                       FROM context WHERE agent = ? ORDER BY id";
             change.run(sql, [&twin, &agent.id])?;
             seen::copy(change, &agent.id, &twin)?;
             if let Some((slot, _)) = from {

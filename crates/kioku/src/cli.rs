@@ -81,6 +81,7 @@ subcommands! {
         Diff(diff::Diff),
         Context(context::ShowContext),
         Usage(usage::Usage),
+        Compact(compact::Compact),
         Undo(undo::Undo),
         Rewind(rewind::Rewind),
         Cancel(recovery::Cancel),

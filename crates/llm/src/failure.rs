@@ -154,7 +154,7 @@ impl Failure {
             }
             ErrorKind::Auth => format!("Check that the key for {provider} is current and may use {}.", model.name),
             ErrorKind::Quota => format!("Add credit or raise the limit at {provider}, or choose another model."),
-            ErrorKind::Overflow => "Start a new channel, or use a model with a larger context window.".into(),
+            ErrorKind::Overflow => "Set its context_window, or use a model with a larger one.".into(),
             ErrorKind::ModelMissing => format!("Check that {provider} offers a model named {:?}.", model.name),
             ErrorKind::Rejected => return None,
             ErrorKind::Unavailable if self.refused => format!("Check that the server at {address} is running."),

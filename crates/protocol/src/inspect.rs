@@ -7,6 +7,7 @@ use crate::wire::methods;
 methods! {
     "workspace.diff": GetDiff => Diff;
     "agent.context": GetContext => Census;
+    "agent.compact": Compact => Compacted;
 }
 
 /// What the last turn in the client's workspace changed, or all that differs from git's last commit.
@@ -45,4 +46,41 @@ pub struct Part {
     pub kind: String,
     pub items: usize,
     pub bytes: usize,
+}
+
+/// Summarizes all of an idle agent's context.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Compact {
+    #[serde(flatten)]
+    pub whose: GetContext,
+    /// What the summary should dwell on.
+    pub focus: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Compacted {
+    pub agent: String,
+    /// Estimates, for a whole request.
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+    /// How many of the results that stay were cut to their ends.
+    pub shortened: usize,
+    pub summarized: bool,
+}
+
+impl Compacted {
+    pub fn is_change(&self) -> bool {
+        self.summarized || self.shortened > 0
+    }
+
+    pub fn described(&self) -> String {
+        let Self { agent, tokens_before, tokens_after, .. } = self;
+        let means = match (self.summarized, self.shortened) {
+            (false, 0) => return format!("@{agent} has nothing to compact."),
+            (true, 0) => "a summary".into(),
+            (false, results) => crate::text::count(results, "shortened result"),
+            (true, results) => format!("a summary and {}", crate::text::count(results, "shortened result")),
+        };
+        format!("Compacted the context of @{agent} from about {tokens_before} tokens to {tokens_after}, with {means}.")
+    }
 }

@@ -84,7 +84,7 @@ CREATE TABLE timeline (
 );
 CREATE INDEX timeline_by_channel ON timeline (channel);
 
--- What an agent's model is sent, in order.
+-- What an agent's model is sent, in order, from its latest compaction on.
 CREATE TABLE context (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     agent TEXT NOT NULL REFERENCES participants,
@@ -92,9 +92,12 @@ CREATE TABLE context (
     message INTEGER,                        -- the first message that the item holds
     intake TEXT,                            -- JSON: all of them, and how far the timeline and the journal had come
     told TEXT,                              -- JSON: the facts about its surroundings that the item gave the model
-    pending TEXT                            -- the call whose result will replace this stand-in
+    pending TEXT,                           -- the call whose result will replace this stand-in
+    first_id INTEGER,                       -- in a rewind's copy: the original's ID, which handles name
+    compaction TEXT                         -- JSON: what is sent in place of this row and all before it
 );
 CREATE INDEX context_by_agent ON context (agent);
+CREATE INDEX compactions ON context (agent) WHERE compaction IS NOT NULL;
 
 -- A child that `delegate` made, and the report that it owes.
 CREATE TABLE delegations (

@@ -8,6 +8,7 @@ use kioku_world::delivery::{self, Audience};
 use kioku_world::message::{self, Draft};
 
 use super::{Turn, interrupted};
+use crate::calls::Pending;
 use crate::{answer, child};
 
 /// How often a reply that misses `--output-schema` is sent back.
@@ -74,6 +75,14 @@ impl Turn<'_> {
             let draft = Draft::notice(&call.seat.channel, &report).caused_by(self.origin.cause);
             message::post(change, draft, Audience::Only { recipient: &self.agent, wakes: false }).map(drop)
         })
+    }
+
+    /// Just after the calls have run, while their results are the context's last items.
+    pub(super) fn check_repeats(&mut self, call: &Call, calls: &[Pending]) -> Result<()> {
+        let items = self.context.transcript.items();
+        let Some(warning) = self.repeats.after_step(calls, &items[items.len() - calls.len()..])? else { return Ok(()) };
+        call.notify("The model has made the same read or search three times, and was warned.");
+        self.remark(call, warning)
     }
 
     pub(super) fn check_budget(&self) -> Result<()> {

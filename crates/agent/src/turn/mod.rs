@@ -3,10 +3,11 @@
 mod ending;
 mod news;
 mod reply;
+mod room;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use kioku_config::Config;
 use kioku_ops::models::{Chosen, Wish};
@@ -22,9 +23,11 @@ use tokio_util::sync::CancellationToken;
 use crate::briefing::Briefing;
 use crate::calls::{self, Pending};
 use crate::child;
+use crate::compaction::Window;
 use crate::context::Context;
 use crate::duty::Duty;
 use crate::prompt::Prompt;
+use crate::repeats::Repeats;
 
 /// The sandbox and the snapshots start while the model thinks, but not so soon that they delay the request.
 const WARM_UP_DELAY: Duration = Duration::from_millis(50);
@@ -47,6 +50,8 @@ pub struct Turn<'a> {
     /// What `chosen` answers.
     wish: Wish,
     context: Context,
+    window: Window,
+    repeats: Repeats,
     briefing: Briefing,
     prompt: Option<Prompt>,
     /// The folders that the last step's calls worked in.
@@ -87,6 +92,8 @@ impl<'a> Turn<'a> {
             options,
             chosen,
             wish,
+            window: Window::default(),
+            repeats: Repeats::default(),
             briefing: Briefing::default(),
             prompt: None,
             visited: Vec::new(),
@@ -128,14 +135,13 @@ impl<'a> Turn<'a> {
             }
             self.follow_task(&call)?;
             self.check_budget()?;
-            let asked_at = Instant::now();
-            let reply = self.ask_model(&call).await?;
+            let (reply, duration) = self.ask_within_window(&call).await?;
             let stop = reply.stop;
-            let pending = self.keep_reply(&call, reply, asked_at.elapsed())?;
+            let pending = self.keep_reply(&call, reply, duration)?;
             if !pending.is_empty() {
                 self.duty.is_engaged |= pending.iter().any(Pending::has_effect);
                 let ran = calls::run_all(&mut call, &mut self.context, &pending).await;
-                ran.and(self.follow_task(&call))?;
+                ran.and_then(|()| self.check_repeats(&call, &pending)).and(self.follow_task(&call))?;
                 self.visited = call.take_visited();
             } else if self.is_finished(&call, stop)? && self.is_verified(&call).await? {
                 return Ok(());
@@ -180,7 +186,7 @@ impl<'a> Turn<'a> {
         let wish = Wish::of(&self.options, &call.seat.participant.settings);
         if wish != self.wish {
             self.chosen = self.services.models.grant(&self.config, &self.origin.env, &wish).await?;
-            self.wish = wish;
+            (self.wish, self.window) = (wish, Window::default());
         }
         Ok(())
     }

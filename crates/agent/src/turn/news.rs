@@ -10,9 +10,6 @@ use kioku_world::{Change, message};
 use super::Turn;
 use crate::{child, envelope};
 
-/// Assumed where the configuration gives no `context_window`.
-const USUAL_CONTEXT_WINDOW: u64 = 128_000;
-
 impl Turn<'_> {
     pub(super) fn take_news(&mut self, call: &Call) -> Result<()> {
         let redactor = &call.actor.redactor;
@@ -21,7 +18,7 @@ impl Turn<'_> {
             return Ok(());
         }
         // At about four bytes a token, one batch fills a quarter of the window at most.
-        let max_bytes = self.chosen.context_window.unwrap_or(USUAL_CONTEXT_WINDOW) as usize;
+        let max_bytes = self.window.tokens(&self.chosen);
         self.services.world.change(|change| {
             if let Some((text, told)) = briefing {
                 self.context.tell(change, Item::user(redactor.without_keys(text)), told)?;
@@ -59,12 +56,15 @@ impl Turn<'_> {
         if self.is_child && !self.context.has_messages(change)? {
             texts.insert(0, envelope::notice(&child::briefing(&call.seat.channel)));
         }
-        if let Some(schema) = self.options.output_schema.as_ref().filter(|_| self.end.steps == 0) {
-            texts
-                .push(envelope::notice(&format!("Your final reply must be only JSON that fits this schema: {schema}")));
-        }
+        texts.extend(self.schema_notice().filter(|_| self.end.steps == 0).as_deref().map(envelope::notice));
+        self.repeats = Default::default();
         let text = call.actor.redactor.without_keys(texts.join("\n")).into_owned();
         self.context.take_in(change, Item::User { text, images }, messages)
+    }
+
+    pub(super) fn schema_notice(&self) -> Option<String> {
+        let schema = self.options.output_schema.as_ref()?;
+        Some(format!("Your final reply must be only JSON that fits this schema: {schema}"))
     }
 
     /// What the turn does from now on follows from `cause` too, and takes its client's environment.

@@ -21,8 +21,7 @@ use crate::prompt::Prompt;
 
 impl Turn<'_> {
     pub(super) async fn ask_model(&mut self, call: &Call) -> Result<Reply> {
-        let prompt = self.prompt.take().filter(|prompt| prompt.suits(call));
-        let prompt = self.prompt.insert(prompt.unwrap_or_else(|| Prompt::new(call)));
+        let prompt = Prompt::renew(&mut self.prompt, call);
         let request = Request {
             system: &prompt.system,
             tools: &prompt.tools,

@@ -13,6 +13,12 @@ const BAR_CELLS: usize = 20;
 /// Show what fills an agent's context, by kind
 #[derive(Args)]
 pub struct ShowContext {
+    #[command(flatten)]
+    whose: Whose,
+}
+
+#[derive(Args)]
+pub struct Whose {
     /// By default the channel's first agent
     handle: Option<String>,
     /// By default the latest one here
@@ -20,9 +26,15 @@ pub struct ShowContext {
     channel: Option<String>,
 }
 
+impl From<Whose> for GetContext {
+    fn from(whose: Whose) -> Self {
+        Self { agent: whose.handle, channel: whose.channel }
+    }
+}
+
 impl Run for ShowContext {
     fn run(self, context: &mut Context) -> Result<u8> {
-        context.ask(&GetContext { agent: self.handle, channel: self.channel }, described)
+        context.ask(&GetContext::from(self.whose), described)
     }
 }
 

@@ -5,6 +5,7 @@ pub mod agent;
 pub mod approvals;
 pub mod channel;
 pub mod checkpoint;
+pub mod compact;
 pub mod context;
 pub mod delete;
 pub mod diff;

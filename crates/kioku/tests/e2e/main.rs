@@ -8,6 +8,7 @@ mod channel_tools;
 mod checkpoints;
 mod ci;
 mod code;
+mod compaction;
 mod crash;
 mod delegate;
 mod deletion;

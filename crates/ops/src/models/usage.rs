@@ -82,7 +82,9 @@ fn priced(usage: &kioku_llm::Usage, prices: &ModelFacts) -> Option<f64> {
 /// The part of a glance that comes from the agent's calls.
 pub fn so_far(db: &Connection, agent: &ParticipantId) -> Result<Glance> {
     // From the context itself, so that it goes back with a rewind or a restore.
-    let sql = "SELECT (item ->> '$.usage.input') + coalesce(item ->> '$.usage.output', 0) AS tokens FROM context
+    let sql =
+        "SELECT coalesce(compaction ->> 'tokens', (item ->> '$.usage.input') + coalesce(item ->> '$.usage.output', 0))
+               AS tokens FROM context
                WHERE id IN (SELECT id FROM context WHERE agent = ? ORDER BY id DESC LIMIT ?) AND tokens IS NOT NULL
                ORDER BY id DESC LIMIT 1";
     let context_used = db.first(sql, params![agent, RECENT_ITEMS], |row| row.get::<_, f64>(0))?;

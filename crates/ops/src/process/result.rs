@@ -13,7 +13,7 @@ use tokio::io::AsyncWriteExt;
 use super::jobs::Job;
 use super::{exec, report};
 use crate::output::{FIELD_BUDGET, Page};
-use crate::{Call, Kind, Operation, Output, Via};
+use crate::{Call, Kind, Operation, Output, Via, originals};
 
 /// A job that takes no input for this long is not reading it.
 const FEED_TIMEOUT: Duration = Duration::from_secs(10);
@@ -43,6 +43,9 @@ impl Operation for GetResult {
             let own = services.jobs.running(|job| job.owner == call.actor.participant);
             return Output::json(json!({ "jobs": own.iter().map(|job| &job.listing).collect::<Vec<_>>() }));
         };
+        if let Some(text) = services.store.read(|db| originals::text(db, &call.actor.participant, prefix))? {
+            return Ok(Output::Json(self.page(call, prefix, OpState::Succeeded, &text)));
+        }
         let op = services.store.read(|db| query::resolve_own(db, &call.actor.participant, prefix))?;
         match services.jobs.get(&op) {
             Some(job) => self.control(call, &job).await?,
@@ -96,12 +99,16 @@ impl GetResult {
         if self.offset.is_none() && self.limit.is_none() {
             return Ok(report::of_command(call, receipt, &text));
         }
+        Ok(self.page(call, op.as_str(), receipt.state, &text))
+    }
+
+    fn page(&self, call: &Call, op: &str, state: OpState, text: &str) -> Value {
         let budget = if call.via == Via::Tool { FIELD_BUDGET } else { usize::MAX };
-        let page = Page::of(&text, self.offset.unwrap_or(0), self.limit, budget);
-        Ok(kioku_journal::fields(json!({
-            "op": op, "state": receipt.state, "output": page.text, "next_offset": page.next_offset, "total": page.total,
+        let page = Page::of(text, self.offset.unwrap_or(0), self.limit, budget);
+        kioku_journal::fields(json!({
+            "op": op, "state": state, "output": page.text, "next_offset": page.next_offset, "total": page.total,
         }))
-        .into())
+        .into()
     }
 }
 

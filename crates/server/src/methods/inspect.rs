@@ -45,12 +45,17 @@ impl Handle for GetContext {
     const NEEDS_ADMISSION: bool = false;
 
     async fn handle(self, asked: &Asked) -> Result<Census> {
-        let services = asked.services();
-        let seat = services.store.read(|db| Seat::of(db, &agent(db, &self, asked)?.id))?;
-        let config = services.config(&seat.channel.workspace)?;
-        let call = Call::new(services, seat, &asked.human_call()?.origin, &config, None, &asked.abort);
+        let call = agents_call(&self, asked)?;
         blocking(move || kioku_agent::census(&call)).await?
     }
+}
+
+/// A call as the agent would make it, with the client's environment.
+pub(super) fn agents_call(whose: &GetContext, asked: &Asked) -> Result<Call> {
+    let services = asked.services();
+    let seat = services.store.read(|db| Seat::of(db, &agent(db, whose, asked)?.id))?;
+    let config = services.config(&seat.channel.workspace)?;
+    Ok(Call::new(services, seat, &asked.human_call()?.origin, &config, None, &asked.abort))
 }
 
 fn agent(db: &Connection, request: &GetContext, asked: &Asked) -> Result<Participant> {

@@ -4,6 +4,7 @@ mod agent;
 mod approvals;
 mod channel;
 mod checkpoint;
+mod compact;
 mod delete;
 mod doctor;
 mod files;
@@ -39,6 +40,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(agent::routes());
     routes.extend(channel::routes());
     routes.extend(checkpoint::routes());
+    routes.extend(compact::routes());
     routes.extend(approvals::routes());
     routes.extend(delete::routes());
     routes.extend(doctor::routes());

@@ -213,3 +213,16 @@ fn a_long_import_that_is_cut_off_resumes_and_its_agent_remembers_the_end() {
     let context = stored_texts(&home, "SELECT item FROM context").concat();
     assert!(context.contains("turn 3999 ") && context.contains("turn 3000 ") && !context.contains("turn 0 "));
 }
+
+#[test]
+fn an_imported_prompt_outlasts_a_summary() {
+    let model = ScriptedModel::start([says("The gist."), says("On.")]);
+    let home = TestHome::new(&model);
+    home.write("a.jsonl", codex_session(&home, "a", "Task", json!({})));
+    import(&home, &["a.jsonl"]);
+    home.kioku(["compact", "--channel", "task"]).success();
+    home.kioku(["exec", "--channel", "task", "go on"]).success();
+    let request = model.last_request();
+    ["\"human\">\nTask\n", "The gist."].iter().for_each(|part| assert_contains(&request.user_texts()[0], part));
+    assert_eq!(request.assistant_texts(), [""; 0]);
+}
