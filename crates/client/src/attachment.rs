@@ -66,6 +66,16 @@ pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
+/// For text that is stored, where a damaged character must not pass unseen.
+pub fn decode_strictly(bytes: &[u8]) -> Result<String> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    if !is_damaged {
+        return Ok(text.into_owned());
+    }
+    let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+    Err(Error::new(Code::InvalidArgument, format!("line {line}: this is not UTF-8")).hint("Save the file as UTF-8."))
+}
+
 fn unreadable(name: impl Display, cause: &io::Error) -> Error {
     Error::new(Code::Usage, format!("could not read {name}: {cause}"))
 }

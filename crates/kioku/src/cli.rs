@@ -74,6 +74,8 @@ subcommands! {
         #[command(subcommand)]
         Task(task::Task),
         #[command(subcommand)]
+        Memory(memory::Memory),
+        #[command(subcommand)]
         Checkpoint(checkpoint::Checkpoint),
         Status(status::Status),
         Log(journal::Log),

@@ -1,3 +1,24 @@
 //! Memories: their revisions, evidence, index and retrieval.
 
 pub mod search;
+//!
+//! Functions that only read take a connection. Those that write run inside the caller's transaction.
+
+mod approval;
+mod evidence;
+pub mod forget;
+mod indexing;
+mod marker;
+mod read;
+pub mod request;
+mod scope;
+mod secrets;
+pub mod transfer;
+mod write;
+
+pub use approval::{approve, mark_shown, reject};
+pub use evidence::{Witness, quote};
+pub use kioku_protocol::memory::{Evidence, FileHash, Freshness, Kind, Memory, Origin, Revision, Source, State};
+pub use read::{explain, find, find_anywhere, get, list, note_retrieval, with_key};
+pub use scope::{Scope, View, hand_on, move_to};
+pub use write::{Admit, Draft, Writer};

@@ -12,6 +12,7 @@ mod diagnostics;
 mod files;
 pub mod functions;
 mod lisp;
+pub mod memory;
 pub mod models;
 mod operation;
 mod origin;

@@ -22,6 +22,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::tasks::operations());
     table.extend(crate::skills::operations());
     table.extend(crate::agenda::operations());
+    table.extend(crate::memory::operations());
     table.extend(crate::staging::operations());
     table.extend(crate::functions::operations());
     table.extend(crate::channels::operations());

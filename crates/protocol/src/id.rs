@@ -60,6 +60,10 @@ macro_rules! random_id {
 
 random_id!(ChannelId);
 random_id!(CheckpointId);
+random_id!(
+    /// For a memory that was not imported with an ID of its own.
+    MemoryId
+);
 random_id!(ParticipantId);
 random_id!(
     /// An operation in the journal.

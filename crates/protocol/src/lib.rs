@@ -16,6 +16,7 @@ pub mod inspect;
 pub mod journal;
 pub mod lisp;
 pub mod lisp_syntax;
+pub mod memory;
 pub mod mention;
 pub mod model;
 pub mod rewind;
@@ -29,7 +30,7 @@ pub mod wire;
 pub mod world;
 
 pub use error::{Code, Error, Result};
-pub use id::{ChannelId, CheckpointId, MessageId, OpId, ParticipantId, QuestionId, TaskId, TurnId};
+pub use id::{ChannelId, CheckpointId, MemoryId, MessageId, OpId, ParticipantId, QuestionId, TaskId, TurnId};
 pub use wire::Method;
 
 /// A client's environment variables. The server has none of its own.

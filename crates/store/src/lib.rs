@@ -93,6 +93,18 @@ impl Store {
         })
     }
 
+    /// Writes the file anew and empties the log, so that nothing that was deleted can be read in either.
+    pub fn rewrite(&self) -> Result<()> {
+        self.read(|db| {
+            // The copy that this makes is as large as the store.
+            let rewritten = db.execute_batch("PRAGMA secure_delete = OFF; PRAGMA temp_store = FILE; VACUUM;");
+            db.execute_batch("PRAGMA temp_store = MEMORY")?;
+            let is_held: bool = db.value("PRAGMA wal_checkpoint(TRUNCATE)", [])?;
+            rewritten?;
+            if is_held { Err(Error::new(Code::Busy, "something else is reading the store")) } else { Ok(()) }
+        })
+    }
+
     /// For a long query: it sees one moment of the store, on a connection of its own, and holds up no write.
     pub fn inspect<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let connection = Connection::open(self.path())?;

@@ -19,6 +19,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/008_staging.sql"),
     include_str!("../migrations/009_memory_index.sql"),
     include_str!("../migrations/010_functions.sql"),
+    include_str!("../migrations/011_memory.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

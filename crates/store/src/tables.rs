@@ -33,6 +33,13 @@ const TABLES: &[(&str, Fate)] = &[
     ("memory_shelves", Restored),
     ("memory_index", Restored),
     ("memory_terms", Restored),
+    ("memories", Restored),
+    ("memory_revisions", Restored),
+    ("memory_sources", Restored),
+    ("memory_retrievals", Restored),
+    // What was forgotten stays forgotten.
+    ("forgotten_memories", Kept),
+    ("memory_markers", Kept),
     ("operations", Kept),
     ("changes", Kept),
     ("outputs", Kept),

@@ -14,7 +14,7 @@ use kioku_store::{Connection, Json, OpenFlags, Sql, Store};
 use crate::{Change, World, channel, name, participant, timeline};
 
 /// What must not come back with a checkpoint. Each runs in the restoring transaction, once the tables are replaced,
-/// and can consult those that were kept. Memories that were forgotten since are to be filtered here.
+/// and can consult those that were kept. Other crates filter their own in `also`.
 const FILTERS: &[fn(&Change<'_>) -> Result<()>] = &[quieten_deliveries, close_delegations];
 
 /// The work that they asked for may have been done since. They stay to be read, but wake nobody.

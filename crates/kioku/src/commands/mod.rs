@@ -16,6 +16,7 @@ pub mod gc;
 pub mod import;
 pub mod journal;
 pub mod lisp;
+pub mod memory;
 pub mod questions;
 pub mod recovery;
 pub mod rewind;

@@ -1,6 +1,7 @@
 //! Taking and restoring checkpoints.
 
 use kioku_journal::blocking;
+use kioku_memory::forget::{Phrases, Tombstones};
 use kioku_ops::{Services, definitions};
 use kioku_protocol::checkpoint::{
     Checkpoint, CreateCheckpoint, DeleteCheckpoint, GetCheckpoint, ListCheckpoints, RestoreCheckpoint, Restored,
@@ -76,12 +77,17 @@ impl Handle for RestoreCheckpoint {
         let interrupted = end_turns_and_workers(asked).await?;
         let restored = with_files(asked, move |services, _| {
             let present = services.lisp.all_definitions()?;
+            let mut held_forgotten = false;
             checkpoint::restore(&services.world, &found, &copy, |change| {
+                held_forgotten = Tombstones::of(change)?.apply(change, Some(&mut Phrases::default()))?;
                 definitions::clear_others(change, &present)?;
                 kioku_journal::task::suspend_all(change, "a checkpoint was restored")?;
                 kioku_agent::tell_of_restore(change, found.at)
             })?;
             services.store.sync_blocking()?;
+            if held_forgotten && let Err(error) = services.store.rewrite() {
+                tracing::warn!("the store's file may still hold a forgotten memory: {error}");
+            }
             definitions::write_out(services).map_err(|error| {
                 error.hint("The world is restored. Its Lisp definitions follow when the server next starts.")
             })?;

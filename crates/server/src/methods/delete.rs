@@ -44,12 +44,13 @@ async fn delete(asked: &Asked, work_out: impl Fn(&Connection) -> Result<Deletion
     Ok(clear_away(asked, done).await)
 }
 
-/// The deleting transaction. Whatever else is kept for an agent is handed on here, as its memories will be.
+/// The deleting transaction. Whatever else is kept for an agent is handed on here.
 fn carry_out(change: &Change<'_>, deletion: Deletion) -> Result<Deletion> {
     for agent in &deletion.agents {
         kioku_journal::seen::forget(change, &agent.id)?;
         kioku_journal::task::stop_all_of(change, &agent.id)?;
         kioku_journal::take_untold(change, &agent.id)?;
+        kioku_memory::hand_on(change, &agent.id)?;
     }
     deletion.apply(change).and(Ok(deletion))
 }

@@ -15,6 +15,7 @@ mod in_channel;
 mod inspect;
 mod journal;
 mod lisp;
+mod memory;
 mod model;
 mod plan;
 mod recovery;
@@ -52,6 +53,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(inspect::routes());
     routes.extend(journal::routes());
     routes.extend(lisp::routes());
+    routes.extend(memory::routes());
     routes.extend(model::routes());
     routes.extend(plan::routes());
     routes.extend(recovery::routes());

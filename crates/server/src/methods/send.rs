@@ -21,7 +21,8 @@ impl Handle for Post {
 
     async fn handle(self, asked: &Asked) -> Result<Posted> {
         let services = asked.services();
-        let text = kioku_ops::redactor(&*asked.config()?, &asked.env).without_keys(&self.text).into_owned();
+        let redactor = kioku_ops::redactor(&*asked.config()?, &asked.env);
+        let text = redactor.without_keys(&self.text).into_owned();
         let pass = asked.admit(Self::NAME).await?;
         let feed = self.wait.then(|| Feed::open(services, None)).transpose()?;
         let posted = asked.commit(|change| {
@@ -33,6 +34,7 @@ impl Handle for Post {
             let draft = Draft { attachments: &self.attachments, client_key: self.key.as_deref(), ..draft };
             let message =
                 message::post(change, draft, if self.after_turn { Audience::AfterTurn } else { Audience::Channel })?;
+            kioku_ops::memory::hear(change, &found, &message, &redactor)?;
             let mut origin = services.origins.get(Some(message.id));
             let woken = delivery::wakeful(change, Some(message.id))?;
             if origin.is_none() && !woken.is_empty() {

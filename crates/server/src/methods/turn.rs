@@ -1,5 +1,6 @@
 //! One-shot turns, and the human's own tool calls.
 
+use kioku_journal::Redactor;
 use kioku_ops::{Call, Origin, table, tasks};
 use kioku_protocol::task::TaskState;
 use kioku_protocol::turn::{CallTool, Exec, Executed, Target, TurnEnd, TurnOptions, Usage};
@@ -29,7 +30,8 @@ impl Handle for Exec {
         }
         let pass = asked.admit(Self::NAME).await?;
         let existing = services.store.read(|db| find(db, &self.target, asked))?;
-        let text = check(&self, asked, existing.as_ref()).await?;
+        let redactor = check(&self, asked, existing.as_ref()).await?;
+        let text = redactor.without_keys(&self.text).into_owned();
         let mut feed = Feed::open(services, None)?;
         let mut checked = None;
         let (channel, agent, cause, origin) = services.world.change(|change| {
@@ -40,7 +42,9 @@ impl Handle for Exec {
             let (agent, human) = (participant::ensure_agent(change, &channel)?, participant::human(change)?);
             let draft = Draft::new(&channel, &human, &text);
             let draft = Draft { attachments: &self.attachments, options: Some(&self.options), ..draft };
-            let cause = message::post(change, draft, Audience::Channel)?.id;
+            let message = message::post(change, draft, Audience::Channel)?;
+            kioku_ops::memory::hear(change, &channel, &message, &redactor)?;
+            let cause = message.id;
             if let Some(command) = &self.options.check {
                 checked = Some(tasks::set_by_user(change, &agent.id, &channel, &text, command)?.id);
             }
@@ -91,8 +95,8 @@ fn new_channel(db: &Connection, target: &Target, prompt: &str, asked: &Asked) ->
     Ok(Channel { one_shot: matches!(target, Target::New), ..Channel::new(name, &asked.directory, &asked.workspace) })
 }
 
-/// Finds what is wrong before anything is stored, and returns the text to post.
-async fn check(exec: &Exec, asked: &Asked, channel: Option<&Channel>) -> Result<String> {
+/// Finds what is wrong before anything is stored, and returns what takes the keys out of the text.
+async fn check(exec: &Exec, asked: &Asked, channel: Option<&Channel>) -> Result<Redactor> {
     let (services, agents) = (asked.services(), &asked.server.agents);
     let config = services.config(channel.map_or(&asked.workspace, |channel| &channel.workspace))?;
     exec.options.output_schema.as_ref().map(kioku_agent::check_schema).transpose()?;
@@ -110,7 +114,7 @@ async fn check(exec: &Exec, asked: &Asked, channel: Option<&Channel>) -> Result<
     let own_model =
         residents.iter().find(|resident| !resident.is_human()).and_then(|agent| agent.settings.model.as_deref());
     asked.services().models.choose(&config, &asked.env, exec.options.model.as_deref().or(own_model)).await?;
-    Ok(kioku_ops::redactor(&config, &asked.env).without_keys(&exec.text).into_owned())
+    Ok(kioku_ops::redactor(&config, &asked.env))
 }
 
 /// The last word of the channel's agent, with the cost of all the turns that the message caused.
