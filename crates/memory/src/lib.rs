@@ -1,6 +1,4 @@
 //! Memories: their revisions, evidence, index and retrieval.
-
-pub mod search;
 //!
 //! Functions that only read take a connection. Those that write run inside the caller's transaction.
 
@@ -12,6 +10,7 @@ mod marker;
 mod read;
 pub mod request;
 mod scope;
+pub mod search;
 mod secrets;
 pub mod transfer;
 mod write;

@@ -24,6 +24,7 @@ mod lisp_command;
 mod lisp_repl;
 mod lisp_routes;
 mod lisp_runtime;
+mod memory;
 mod messages;
 mod messages_model;
 mod models;

@@ -125,15 +125,17 @@ fn date(text: &str) -> Result<Date, Unread> {
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
     let numbers: Vec<i16> = numbers.map(str::parse).collect::<Result<_, _>>().or(Err(Unread::Nonsense))?;
     let (year, month, day) = match (named, &numbers[..]) {
-        (Some(month), &[year @ 1000..]) | (None, &[year @ 1000.., month]) => (year, month, 1),
-        (Some(month), &[day, year @ 1000..] | &[year @ 1000.., day]) => (year, month, day),
-        (Some(month), &[day, year @ ..100]) if text.contains('-') => {
+        (Some(month), &[year @ 1000..=9999]) | (None, &[year @ 1000..=9999, month]) => (year, month, 1),
+        (Some(month), &[day, year @ 1000..=9999] | &[year @ 1000..=9999, day]) => (year, month, day),
+        (Some(month), &[day, year @ 0..=99]) if text.contains('-') => {
             (year + if year < 69 { 2000 } else { 1900 }, month, day)
         }
-        (None, &[year @ 1000.., month, day]) => (year, month, day),
-        (None, &[day, month, year @ 1000..]) if day > 12 || day == month || text.contains('.') => (year, month, day),
-        (None, &[month, day @ 13.., year @ 1000..]) => (year, month, day),
-        (None, &[..=31, ..=31, _]) => return Err(Unread::EitherOrder),
+        (None, &[year @ 1000..=9999, month, day]) => (year, month, day),
+        (None, &[day, month, year @ 1000..=9999]) if day > 12 || day == month || text.contains('.') => {
+            (year, month, day)
+        }
+        (None, &[month, day @ 13..=31, year @ 1000..=9999]) => (year, month, day),
+        (None, &[1..=31, 1..=31, _]) => return Err(Unread::EitherOrder),
         _ => return Err(Unread::Nonsense),
     };
     let small = |number: i16| i8::try_from(number).or(Err(Unread::Nonsense));

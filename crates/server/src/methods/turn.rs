@@ -90,6 +90,8 @@ fn find(db: &Connection, target: &Target, asked: &Asked) -> Result<Option<Channe
 fn new_channel(db: &Connection, target: &Target, prompt: &str, asked: &Asked) -> Result<Channel> {
     let name = match target {
         Target::Named(name) => channel::bare(name).into(),
+        // A name outlives the words that it was made from, should they be forgotten.
+        _ if !kioku_memory::request::wishes(prompt).is_empty() => channel::free_name(db, "remember")?,
         _ => channel::free_name(db, &prompt.split_whitespace().take(4).collect::<Vec<_>>().join(" "))?,
     };
     Ok(Channel { one_shot: matches!(target, Target::New), ..Channel::new(name, &asked.directory, &asked.workspace) })
