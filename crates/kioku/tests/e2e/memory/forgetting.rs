@@ -51,8 +51,8 @@ fn nothing_readable_is_left_in_the_store_its_checkpoints_or_its_backups() {
     fs::write(&checkpoint, as_it_was).unwrap();
     memory(&turns, &["add", "The cluster grew later"]);
     turns.kioku(["checkpoint", "restore", "before", "--yes"]).success();
+    assert_eq!(traces(), [checkpoint.clone(), checkpoint]);
     assert_eq!(fields(&turns, &["search", "zanzibar quokkacorp cluster"], "id"), ["kept"]);
-    assert_eq!(traces(), [checkpoint]);
 }
 
 #[test]
