@@ -74,7 +74,10 @@ pub struct Tombstones {
 impl Tombstones {
     pub fn of(db: &Connection) -> Result<Self> {
         let rows = db.all("SELECT seq, id FROM forgotten_memories", [], |row| row.try_into())?;
-        Ok(Self { rows, markers: marker::all(db)? })
+        // A text that another memory still has must stay in the copies too.
+        let sql = "SELECT digest, scope FROM memory_markers k
+                   WHERE NOT EXISTS (SELECT 1 FROM memories WHERE digest = k.digest AND +scope = k.scope)";
+        Ok(Self { rows, markers: db.all(sql, [], |row| row.try_into())? })
     }
 
     /// Removes from an earlier state of the world what was forgotten since. Returns whether it had any.

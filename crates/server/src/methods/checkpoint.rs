@@ -77,9 +77,9 @@ impl Handle for RestoreCheckpoint {
         let interrupted = end_turns_and_workers(asked).await?;
         let restored = with_files(asked, move |services, _| {
             let present = services.lisp.all_definitions()?;
-            let mut held_forgotten = false;
+            let (tombstones, mut held_forgotten) = (services.store.read(Tombstones::of)?, false);
             checkpoint::restore(&services.world, &found, &copy, |change| {
-                held_forgotten = Tombstones::of(change)?.apply(change, Some(&mut Phrases::default()))?;
+                held_forgotten = tombstones.apply(change, Some(&mut Phrases::default()))?;
                 definitions::clear_others(change, &present)?;
                 kioku_journal::task::suspend_all(change, "a checkpoint was restored")?;
                 kioku_agent::tell_of_restore(change, found.at)

@@ -62,10 +62,11 @@ fn a_forgotten_text_comes_back_only_from_a_person_and_the_history_can_be_kept() 
     turns.kioku(["send", "notes", "remember that releases are on Fridays"]).success();
     turns.write("in.jsonl", "{\"id\":\"D1:3\",\"text\":\"three\"}\n{\"id\":\"D1:30\",\"text\":\"thirty\"}\n");
     memory(&turns, &["import", "in.jsonl"]);
+    turns.kioku_with_stdin(["memory", "import", "-"], r#"{"id":"twin","text":"thirty"}"#).success();
     let friday = id(&memory(&turns, &["list"])[0]);
     assert_eq!(refusal(&turns, &["forget", &friday, "unknown"])["code"], "NOT_FOUND");
     memory(&turns, &["forget", &friday, "D1:3", "--keep-history"]);
-    memory(&turns, &["forget", "D1:3"]);
+    memory(&turns, &["forget", "D1:3", "twin"]);
     assert_contains(turns.kioku(["channel", "history", "notes"]).success().stdout, "releases are on Fridays");
 
     assert_eq!(memory(&turns, &["import", "in.jsonl"])["forgotten"], 1);
