@@ -33,9 +33,9 @@ pub fn find_anywhere(db: &Connection, view: &View, id: &str) -> Result<Memory> {
 
 fn first_match(db: &Connection, id: &str, attempts: &[(Option<&View>, bool)]) -> Result<Memory> {
     let shown = one_line(id, 80);
-    // Were `D1:3` taken as a prefix once it is forgotten, to forget it again would remove `D1:30`.
+    // To forget `D1:3` a second time must remove neither `D1:30` nor another workspace's `D1:3`.
     let was_forgotten = crate::forget::was_forgotten(db, id)?;
-    for (view, is_exact) in attempts.iter().filter(|(_, is_exact)| *is_exact || !(was_forgotten || id.is_empty())) {
+    for (view, is_exact) in attempts.iter().take(if was_forgotten || id.is_empty() { 1 } else { attempts.len() }) {
         let last = if *is_exact { id.to_owned() } else { format!("{id}{}", char::MAX) };
         let sql = format!("{SELECT} WHERE m.id BETWEEN ?2 AND ?3 AND {IN_VIEW} LIMIT 4");
         let mut found = db.all(&sql, params![view.map(View::json), id, last], memory)?;
