@@ -6,6 +6,7 @@ mod approval;
 mod evidence;
 pub mod forget;
 mod indexing;
+pub mod learning;
 mod marker;
 mod read;
 pub mod request;

@@ -58,6 +58,10 @@ macro_rules! random_id {
     };
 }
 
+random_id!(
+    /// A model call that learns in the background.
+    CallId
+);
 random_id!(ChannelId);
 random_id!(CheckpointId);
 random_id!(

@@ -14,6 +14,7 @@ mod id;
 pub mod import;
 pub mod inspect;
 pub mod journal;
+pub mod learning;
 pub mod lisp;
 pub mod lisp_syntax;
 pub mod memory;
@@ -30,7 +31,7 @@ pub mod wire;
 pub mod world;
 
 pub use error::{Code, Error, Result};
-pub use id::{ChannelId, CheckpointId, MemoryId, MessageId, OpId, ParticipantId, QuestionId, TaskId, TurnId};
+pub use id::{CallId, ChannelId, CheckpointId, MemoryId, MessageId, OpId, ParticipantId, QuestionId, TaskId, TurnId};
 pub use wire::Method;
 
 /// A client's environment variables. The server has none of its own.

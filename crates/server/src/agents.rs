@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 pub use hold::Hold;
-use kioku_agent::{Serving, Turn};
+use kioku_agent::{Ended, Learner, Serving, Turn};
 use kioku_ops::{Origin, Seat, Services};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::TurnEnd;
@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 
 pub struct Agents {
     services: Arc<Services>,
+    pub learner: Arc<Learner>,
     /// Taken before the store's lock, never after.
     state: Mutex<State>,
 }
@@ -40,7 +41,8 @@ struct Working {
 
 impl Agents {
     pub fn start(services: &Arc<Services>, mut wakes: Wakes) -> Arc<Self> {
-        let agents = Arc::new(Self { services: services.clone(), state: Mutex::default() });
+        let agents =
+            Arc::new(Self { services: services.clone(), learner: Learner::new(services), state: Mutex::default() });
         let dispatcher = agents.clone();
         tokio::spawn(async move {
             while let Some(agent) = wakes.recv().await {
@@ -203,7 +205,9 @@ impl Agents {
         let services = &self.services;
         match Turn::prepare(services, agent.clone(), origin.clone(), serving.clone(), cancel).await {
             Ok(turn) => {
+                let began = kioku_protocol::now();
                 let end = turn.run().await;
+                self.learner.consider(agent, origin, Some(Ended::new(began, &end)));
                 let store_works = end.error.as_ref().is_none_or(|error| !error.code.is_of_the_store());
                 self.conclude(agent, origin, serving, end) && store_works
             }

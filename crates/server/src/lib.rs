@@ -40,6 +40,7 @@ impl Server {
     fn occupation(&self, own_clients: usize) -> Option<String> {
         let holds = [
             (self.agents.working_count(), "working agent"),
+            (self.agents.learner.running(), "background call"),
             (self.services.jobs.running(|_| true).len(), "running job"),
             (*self.services.lisp.live_count().borrow(), "live Lisp worker"),
             (self.clients.load(Ordering::SeqCst).saturating_sub(own_clients), "other client"),

@@ -20,6 +20,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/009_memory_index.sql"),
     include_str!("../migrations/010_functions.sql"),
     include_str!("../migrations/011_memory.sql"),
+    include_str!("../migrations/012_learning.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

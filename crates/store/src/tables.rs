@@ -53,6 +53,12 @@ const TABLES: &[(&str, Fate)] = &[
     // What was spent stays spent.
     ("usage", Kept),
     ("usage_totals", Kept),
+    ("memory_calls", Kept),
+    ("memory_exclusions", Kept),
+    ("memory_reviews", Restored),
+    ("memory_episodes", Restored),
+    ("memory_splits", Restored),
+    ("memory_claims", Restored),
     // The highest IDs ever given, so that none is given again.
     ("sqlite_sequence", Kept),
 ];

@@ -19,6 +19,7 @@ mod functions;
 mod history;
 mod huge_tree;
 mod import;
+mod learning;
 mod lisp_api;
 mod lisp_command;
 mod lisp_repl;

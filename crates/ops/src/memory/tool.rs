@@ -99,6 +99,10 @@ impl Memory {
             ..Draft::new(text, scope)
         };
         let result = services.world.change(|change| {
+            if !actor.is_human && kioku_memory::learning::is_excluded(change, &call.seat.channel.id)? {
+                return Err(Error::new(Code::Denied, "the user has excluded this channel from memory")
+                    .hint("Nothing was saved. Go on without it."));
+            }
             let updates = old.map(|old| old.seq);
             let saved = write_within(change, call, |writer| writer.propose(Origin::Agent, draft, updates, admit))?;
             let (id, waits) = (&saved.memory.id, saved.memory.waiting().is_some());

@@ -52,7 +52,8 @@ fn carry_out(change: &Change<'_>, deletion: Deletion) -> Result<Deletion> {
         kioku_journal::take_untold(change, &agent.id)?;
         kioku_memory::hand_on(change, &agent.id)?;
     }
-    deletion.apply(change).and(Ok(deletion))
+    deletion.apply(change)?;
+    kioku_agent::Learner::withdraw(change).and(Ok(deletion))
 }
 
 fn require_idle(db: &Connection, deletion: Deletion, working: &[ParticipantId]) -> Result<Deletion> {

@@ -14,6 +14,7 @@ mod import;
 mod in_channel;
 mod inspect;
 mod journal;
+mod learning;
 mod lisp;
 mod memory;
 mod model;
@@ -52,6 +53,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(in_channel::routes());
     routes.extend(inspect::routes());
     routes.extend(journal::routes());
+    routes.extend(learning::routes());
     routes.extend(lisp::routes());
     routes.extend(memory::routes());
     routes.extend(model::routes());

@@ -87,5 +87,6 @@ fn notices(asked: &Asked) -> Result<Vec<String>> {
     notices.extend(services.admission.is_closed().then(|| "Work is paused for a checkpoint.".into()));
     notices.extend(services.journal.space_warnings(&kioku_ops::limits(&services.home, &config))?);
     notices.extend(services.journal.snapshots.notice(&asked.workspace));
+    notices.extend(super::learning::notice(asked)?);
     Ok(notices)
 }

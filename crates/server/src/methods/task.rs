@@ -1,7 +1,7 @@
 //! Looking at tasks, stopping them and resuming them.
 
 use kioku_journal::task;
-use kioku_ops::{Seat, tasks};
+use kioku_ops::{Origin, Seat, tasks};
 use kioku_protocol::task::{ListTasks, ResumeTask, ShowTask, StopTask, Task, TaskState};
 use kioku_protocol::{Code, Error, Method, Result};
 use kioku_store::Connection;
@@ -60,6 +60,8 @@ impl Handle for StopTask {
         if is_current {
             asked.server.agents.interrupt(std::slice::from_ref(&task.agent_id)).await?;
         }
+        let origin = Origin { env: asked.env.clone(), ..Origin::default() };
+        asked.server.agents.learner.consider(&task.agent_id, &origin, None);
         as_it_stands(asked, task).await
     }
 }

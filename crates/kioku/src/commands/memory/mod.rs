@@ -1,3 +1,4 @@
+mod learning;
 mod look;
 mod save;
 mod transfer;
@@ -23,6 +24,11 @@ subcommands! {
         Forget(save::Forget),
         Import(transfer::Import),
         Export(transfer::Export),
+        Exclude(learning::Exclude),
+        Calls(learning::Calls),
+        Retry(learning::Retry),
+        Dismiss(learning::Dismiss),
+        Reason(learning::Reason),
     }
 }
 
