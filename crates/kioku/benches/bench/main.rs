@@ -5,6 +5,7 @@
 mod code;
 mod lisp;
 mod measure;
+mod memory;
 mod report;
 mod reports;
 mod sandbox;
@@ -24,6 +25,7 @@ type Topic = (&'static str, fn(&mut Report));
 const TOPICS: &[Topic] = &[
     ("code", code::run),
     ("lisp", lisp::run),
+    ("memory", memory::run),
     ("reports", reports::run),
     ("sandbox", sandbox::run),
     ("search", search::run),
