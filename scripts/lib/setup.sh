@@ -69,6 +69,7 @@ need_to_test() {
     need make has make
     need tmux has tmux
     need gh has gh
+    need curl has curl
     need shellcheck has shellcheck
 }
 
@@ -92,12 +93,26 @@ node_env() {
     printf '%s' "$wanted" >"$dir/installed"
 }
 
+# hub_model PUBLISHER/NAME COMMIT: a model's files in $peers/models/NAME. The tests check their hashes.
+hub_model() {
+    local dir=$peers/models/${1#*/} file
+    for file in config.json tokenizer.json model.safetensors; do
+        [[ -f $dir/$file ]] && continue
+        say "downloading $file of $1 into $dir"
+        curl --fail --silent --show-error --location --retry 3 --create-dirs --output "$dir/$file.part" \
+            "${HF_ENDPOINT:-https://huggingface.co}/$1/resolve/$2/$file" </dev/null >&2 || die "could not download $1"
+        mv "$dir/$file.part" "$dir/$file"
+    done
+}
+
 # The programs that tests and linters run and that apt does not have. Add a feature's real peer here, pinned.
 install_peers() {
     python_env "$peers/python" ruff==0.17.8 mypy==2.5.0
     python_env "$peers/uv" uv==0.13.15
     node_env "$peers/language-servers" pyright@1.1.414 typescript-language-server@5.3.0 typescript@5.9.3
     node_env "$peers/test-runners" vitest@3.2.4 vite@6.3.5 jest@29.7.0
+    hub_model intfloat/e5-small-v2 ffb93f3bd4047442299a41ebb6fa998a38507c52
+    hub_model cross-encoder/ms-marco-MiniLM-L6-v2 233902d25c440f23af6f7d6e94d2946bac0bee0a
     if ! has cargo-nextest; then
         PATH=$peers/nextest/bin:$PATH
         has cargo-nextest || cargo install --locked --root "$peers/nextest" cargo-nextest@0.9.143 </dev/null >&2

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::{Api, Client, Error, ErrorKind, Model};
 
-const LIST_LIMIT: usize = 16 * 1024 * 1024;
+const BODY_LIMIT: usize = 16 * 1024 * 1024;
 
 /// Where providers put the size of a model's context window.
 const WINDOW_FIELDS: &[&str] = &[
@@ -41,25 +42,33 @@ impl Client {
     }
 }
 
-async fn fetch(get: reqwest::RequestBuilder) -> Result<Vec<ModelInfo>, Failure> {
-    let not_a_list = || Failure::new(ErrorKind::Config, "did not answer with a list of models");
-    let mut response = get.send().await.map_err(Failure::from_transport)?;
+/// `wanted` completes "did not answer with …".
+pub(crate) async fn fetch_json<T: DeserializeOwned>(
+    request: reqwest::RequestBuilder,
+    wanted: &str,
+) -> Result<T, Failure> {
+    let unwanted = || Failure::new(ErrorKind::Config, format!("did not answer with {wanted}"));
+    let mut response = request.send().await.map_err(Failure::from_transport)?;
     if !response.status().is_success() {
         return Err(Failure::from_response(response).await);
     }
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(Failure::from_transport)? {
         body.extend_from_slice(&chunk);
-        if body.len() > LIST_LIMIT {
-            return Err(not_a_list());
+        if body.len() > BODY_LIMIT {
+            return Err(unwanted());
         }
     }
-    let body: Value = serde_json::from_slice(&body).map_err(|_| not_a_list())?;
+    serde_json::from_slice(&body).map_err(|_| unwanted())
+}
+
+async fn fetch(get: reqwest::RequestBuilder) -> Result<Vec<ModelInfo>, Failure> {
+    let body: Value = fetch_json(get, "a list of models").await?;
     match body.get("data").unwrap_or(&body) {
         Value::Array(entries) => Ok(entries.iter().filter_map(read_entry).collect()),
         // Ollama, before a model is pulled.
         Value::Null => Ok(Vec::new()),
-        _ => Err(not_a_list()),
+        _ => Err(Failure::new(ErrorKind::Config, "did not answer with a list of models")),
     }
 }
 

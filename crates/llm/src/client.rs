@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, Model, Network, Reply, Request, stream};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// A provider that asks for a longer wait has a limit that the user should hear about now.
-const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(300);
+pub(crate) const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(300);
 const RETRIES_WHEN_REFUSED: u32 = 2;
 const ROUTES_KEPT: usize = 8;
 
@@ -132,12 +132,12 @@ fn concede(request: &mut Request<'_>, model: &Model, failure: &Failure) -> Optio
 }
 
 /// Doubles with each retry. The jitter keeps many agents from returning at one moment.
-fn backoff(first: Duration, retries: u32) -> Duration {
+pub(crate) fn backoff(first: Duration, retries: u32) -> Duration {
     let doubled = first.saturating_mul(2_u32.saturating_pow(retries)).min(LONGEST_BACKOFF);
     doubled.mul_f64(1.0 + fastrand::f64() / 4.0)
 }
 
-fn give_up(failure: Failure, model: &Model, retries: u32) -> Error {
+pub(crate) fn give_up(failure: Failure, model: &Model, retries: u32) -> Error {
     let long_wait = failure.retry_after.filter(|wait| *wait > LONGEST_RETRY_AFTER);
     let mut error = failure.into_error(model);
     if let Some(wait) = long_wait {

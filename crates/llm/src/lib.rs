@@ -6,6 +6,7 @@
 mod catalog;
 mod client;
 mod concessions;
+mod embeddings;
 mod error;
 mod exchange;
 mod failure;

@@ -14,6 +14,7 @@ mod scope;
 pub mod search;
 mod secrets;
 pub mod transfer;
+pub mod vectors;
 mod write;
 
 pub use approval::{approve, mark_shown, reject};

@@ -9,6 +9,7 @@ mod ci;
 mod code;
 pub mod definitions;
 mod diagnostics;
+pub mod embeddings;
 mod files;
 pub mod functions;
 mod lisp;

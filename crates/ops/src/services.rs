@@ -23,6 +23,7 @@ pub struct Services {
     pub journal: Journal,
     pub supervisor: Supervisor,
     pub models: crate::models::Models,
+    pub(crate) local_models: crate::embeddings::LocalModels,
     pub lisp: kioku_lisp::Pool,
     pub language_servers: kioku_lsp::Pool,
     pub staged: crate::staging::Shelf,
@@ -63,6 +64,7 @@ impl Services {
             language_servers: kioku_lsp::Pool::new(supervisor.clone()),
             staged: crate::staging::Shelf::open(home.data_dir.join("staged")),
             models: crate::models::Models::new(home.clone()),
+            local_models: crate::embeddings::LocalModels::default(),
             home,
             store,
             world,
@@ -94,6 +96,8 @@ impl Services {
             tracing::warn!("old results were not dropped: {error}");
         }
         config.journal = own.journal;
+        // Nor in the vectors, which they share, or in where the memories are sent.
+        (config.memory.embeddings, config.memory.reranker) = (own.memory.embeddings, own.memory.reranker);
         Ok(Arc::new(config))
     }
 }

@@ -5,6 +5,7 @@ pub mod agent;
 pub mod channel;
 pub mod checkpoint;
 pub mod deletion;
+pub mod embeddings;
 mod error;
 pub mod event;
 pub mod files;

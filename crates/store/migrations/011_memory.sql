@@ -54,3 +54,11 @@ CREATE TABLE forgotten_memories (seq INTEGER PRIMARY KEY, id TEXT NOT NULL);
 
 -- What is not learned again: digests of a text that was forgotten or declined, or of the place that it came from.
 CREATE TABLE memory_markers (digest BLOB NOT NULL, scope TEXT NOT NULL, PRIMARY KEY (digest, scope)) WITHOUT ROWID;
+
+-- What `model` made of that revision's text: a signed byte for each dimension.
+CREATE TABLE memory_vectors (
+    memory INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
+    revision INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    vector BLOB NOT NULL
+);

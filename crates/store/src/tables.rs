@@ -37,6 +37,7 @@ const TABLES: &[(&str, Fate)] = &[
     ("memory_revisions", Restored),
     ("memory_sources", Restored),
     ("memory_retrievals", Restored),
+    ("memory_vectors", Restored),
     // What was forgotten stays forgotten.
     ("forgotten_memories", Kept),
     ("memory_markers", Kept),

@@ -2,17 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Stands for no model, in `embeddings` and `reranker`.
+pub const OFF: &str = "off";
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Memory {
     /// Whether the automatic review may call a model.
     pub review: bool,
     pub save: Save,
+    /// A model's name, a folder's full path, or `PROVIDER/MODEL`.
+    pub embeddings: String,
+    /// A model's name or a folder's full path.
+    pub reranker: String,
 }
 
 impl Default for Memory {
     fn default() -> Self {
-        Self { review: true, save: Save::Ask }
+        Self { review: true, save: Save::Ask, embeddings: OFF.into(), reranker: OFF.into() }
     }
 }
 

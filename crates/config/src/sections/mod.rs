@@ -22,7 +22,7 @@ pub use code::Code;
 pub use journal::Journal;
 pub use language_servers::LanguageServer;
 pub use lisp::{Lisp, Route};
-pub use memory::{Memory, Save};
+pub use memory::{Memory, OFF, Save};
 pub use models::ModelFacts;
 pub use packages::Packages;
 pub use providers::{Api, Effort, Provider};

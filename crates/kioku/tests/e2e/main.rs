@@ -12,6 +12,7 @@ mod compaction;
 mod crash;
 mod delegate;
 mod deletion;
+mod embeddings;
 #[cfg(debug_assertions)]
 mod faults;
 mod files;

@@ -7,6 +7,7 @@ pub mod index;
 mod postings;
 mod reasons;
 mod score;
+mod speakers;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use kioku_store::{Connection, Sql};
 use self::clues::Clues;
 use self::postings::Traits;
 use self::reasons::Grounds;
+pub use self::speakers::without_speakers;
 
 pub struct Query<'a> {
     pub text: &'a str,
@@ -33,7 +35,7 @@ pub struct Query<'a> {
 pub struct Ranking {
     /// Ends the reason "scores 0.80 by …".
     pub name: &'static str,
-    /// What a score of 1 adds. The best match of words counts 1.
+    /// What a score of 1 adds, and again as the subject at its place. The best match of words counts 1.
     pub weight: f64,
     /// Keys, with scores from 0 to 1. Those outside the query's scopes are ignored.
     pub scores: Vec<(i64, f64)>,

@@ -12,6 +12,8 @@ const NEIGHBOUR_SHARE: f32 = 0.4;
 const SITTING_WEIGHT: f32 = 0.4;
 /// BM25's k1, for a sitting.
 const SITTING_SATURATION: f32 = 1.2;
+/// A conversation stays on its subject for a while, so a turn's ranking counts for others too: this much for each step.
+const SUBJECT_DECAY: f32 = 0.9;
 /// What a memory of the query's period gets with no word, and how many times its score it gains.
 const PERIOD_WEIGHT: f32 = 0.2;
 const PERIOD_GAIN: f32 = 2.0;
@@ -95,6 +97,13 @@ fn score_sitting(clues: &Clues<'_>, marks: &[Mark], places: &mut Vec<(u32, Parts
             let parts = &mut places[position(slot)].1;
             let part = if let Clue::Word { .. } = clue { &mut parts.words } else { &mut parts.rankings };
             *part += std::mem::take(&mut shares[slot]);
+        }
+        if let Clue::Ranking(_) = clue {
+            for (place, parts) in places.iter_mut() {
+                let reaching = marks.iter().filter(|mark| mark.place == *place || mark.traits.any(Traits::LABELLED));
+                let carried = reaching.map(|mark| mark.score * SUBJECT_DECAY.powi(mark.place.abs_diff(*place) as i32));
+                parts.rankings += carried.fold(0.0, f32::max);
+            }
         }
         if let Clue::Word { weight, .. } = clue {
             let count: f32 = marks.iter().map(|mark| (mark.score / weight).min(1.0)).sum();

@@ -87,6 +87,24 @@ fn another_ranking_adds_memories_but_none_from_other_scopes() {
 }
 
 #[test]
+fn a_turn_carries_its_ranking_through_its_sitting_and_a_note_does_not() {
+    let score_of_the_sixth = |text| {
+        let ranking = Ranking { name: "meaning", weight: 1.0, scores: vec![(0, 1.0), (5, 0.1)], relevant_from: 1.0 };
+        let hits = Index::of([(text, 0); 6]).fused("pets", &[ranking]);
+        (hits.iter().find(|hit| hit.key == 5).unwrap().score * 100.0).round()
+    };
+    assert_eq!([score_of_the_sixth("user: a dog"), score_of_the_sixth("a dog")], [69.0, 20.0]);
+}
+
+#[test]
+fn only_a_frequent_label_is_taken_out_of_a_query() {
+    let index = Index::of([("Reviewer: a remark", 0); 8].into_iter().chain([("deploy: needs the VPN", 0)]));
+    let subject = |text| index.store.read(|db| without_speakers(db, text, &["here"])).unwrap();
+    assert_eq!(subject("What was the reviewer's remark on deploy?"), "What was the remark on deploy?");
+    assert_eq!(subject("reviewer?"), "reviewer?");
+}
+
+#[test]
 fn edits_moves_and_removals_leave_exactly_what_remains() {
     let index = Index::of((0..300).map(|key| (if key % 3 == 0 { "red" } else { "green" }, 0)));
     let mut colours: Vec<_> = (0..300).map(|key| if key % 3 == 0 { "red" } else { "green" }).collect();

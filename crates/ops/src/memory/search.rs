@@ -14,9 +14,11 @@ const KEPT_QUERY_CHARS: usize = 200;
 /// The best first, with their freshness. Why each was found is kept for `kioku memory explain`.
 pub async fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Found>> {
     let (store, scopes, text) = (call.services.store.clone(), overview(call)?.keys(), query.to_owned());
+    let rankings = crate::embeddings::rankings(call, query, &scopes).await?;
     let found = blocking(move || {
         let scopes: Vec<_> = scopes.iter().map(String::as_str).collect();
-        let query = Query { text: &text, scopes: &scopes, limit, now: &jiff::ZonedDateTime::now(), rankings: &[] };
+        let query =
+            Query { text: &text, scopes: &scopes, limit, now: &jiff::ZonedDateTime::now(), rankings: &rankings };
         store.read(|db| {
             let hits = kioku_memory::search::search(db, &query)?;
             Ok((hits.iter().map(|hit| kioku_memory::get(db, hit.key)).collect::<Result<Vec<_>>>()?, hits))

@@ -7,6 +7,7 @@ mod checkpoint;
 mod compact;
 mod delete;
 mod doctor;
+mod embeddings;
 mod files;
 mod function;
 mod glance;
@@ -46,6 +47,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(approvals::routes());
     routes.extend(delete::routes());
     routes.extend(doctor::routes());
+    routes.extend(embeddings::routes());
     routes.extend(glance::routes());
     routes.extend(files::routes());
     routes.extend(function::routes());

@@ -1,3 +1,4 @@
+mod embeddings;
 mod learning;
 mod look;
 mod save;
@@ -29,6 +30,8 @@ subcommands! {
         Retry(learning::Retry),
         Dismiss(learning::Dismiss),
         Reason(learning::Reason),
+        #[command(subcommand)]
+        Embeddings(embeddings::Embeddings),
     }
 }
 

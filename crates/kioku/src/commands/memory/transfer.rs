@@ -44,7 +44,12 @@ impl Run for Import {
                 bytes.map_err(|error| error.hint("Nothing was imported. Name a regular file of JSON Lines."))?;
             request.lines = attachment::decode_strictly(&bytes)?;
         }
-        context.ask(&request, |Imported { imported, updated, unchanged, forgotten, redacted }| {
+        let mut client = context.connect()?;
+        let imported = client.call(&request)?;
+        if let Err(error) = super::embeddings::embed_all(context, &mut client) {
+            context.console.note(&format!("The memories are saved, but not all have a vector yet: {error}"));
+        }
+        context.console.report(&imported, |Imported { imported, updated, unchanged, forgotten, redacted }| {
             let others = [
                 (updated, "got a new revision"),
                 (unchanged, "known already"),
