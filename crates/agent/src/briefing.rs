@@ -24,6 +24,7 @@ pub struct Told {
     skills: Option<Digest>,
     /// Whose agenda, and how far others had changed it.
     agenda: (String, i64),
+    pub memories: crate::recall::Known,
 }
 
 /// What one turn has looked up on the disk.

@@ -21,6 +21,8 @@ pub struct Duty {
     pub is_engaged: bool,
     rounds: u32,
     fruitless_rounds: u32,
+    /// The final replies that left a recalled memory without a verdict.
+    evasions: u32,
     /// The states of the files that earlier rounds ended in.
     tried: HashSet<String>,
 }
@@ -49,6 +51,11 @@ impl Duty {
         self.task.is_some()
     }
 
+    /// The task that this turn works on.
+    pub fn engagement(&self) -> Option<&TaskId> {
+        self.task.as_ref().filter(|_| self.is_engaged)
+    }
+
     /// After a final reply. Completes the task, or returns the words that send the model back to it.
     pub async fn judge(&mut self, call: &Call, awaits_children: bool) -> Result<Option<String>> {
         let Some(task) = self.look_up(call)? else { return Ok(None) };
@@ -56,6 +63,14 @@ impl Duty {
         match task.state {
             TaskState::Working if is_due && task.workspace == call.actor.workspace => {}
             _ => return ending(&task),
+        }
+        if let Some(demand) = tasks::memories::owed(call, &task)? {
+            self.evasions += 1;
+            if self.evasions < MAX_FRUITLESS_ROUNDS {
+                return Ok(Some(demand));
+            }
+            let reason = "its agent gave no verdict on a recalled memory";
+            return ending(&tasks::advance(&call.services, &task.id, TaskState::Failed, Some(reason))?);
         }
         let verified = tasks::verify(call, task).await.map_err(|error| match error.code {
             Code::Denied => Error { code: Code::NeedsHuman, ..error },

@@ -13,6 +13,7 @@ mod duty;
 mod envelope;
 mod learning;
 mod prompt;
+mod recall;
 mod repair;
 mod repeats;
 mod rewind;

@@ -79,6 +79,26 @@ pub fn list(db: &Connection, view: Option<&View>, pending: bool, limit: Option<u
     Ok(found)
 }
 
+/// In any scope and state.
+pub fn any(db: &Connection) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM memories)", [])
+}
+
+pub fn any_waiting(db: &Connection) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM memories WHERE pending IS NOT NULL)", [])
+}
+
+/// The saved preferences, newest first.
+pub fn preferences(db: &Connection, view: &View, limit: u32) -> Result<Vec<Memory>> {
+    let sql = format!(
+        "{SELECT} WHERE m.seq IN (
+             SELECT seq FROM memories INDEXED BY preferences WHERE kind = 'preference' AND state = 'active'
+                 AND scope IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT ?)
+         ORDER BY m.seq DESC"
+    );
+    db.all(&sql, params![view.json(), limit], memory)
+}
+
 /// In every state, oldest first.
 pub(crate) fn each(db: &Connection, view: Option<&View>, mut visit: impl FnMut(Memory) -> Result<()>) -> Result<()> {
     let mut statement = db.prepare(&format!("{SELECT} WHERE {IN_VIEW} ORDER BY m.seq"))?;

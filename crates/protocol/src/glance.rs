@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ChannelId;
 use crate::journal::Operation;
+use crate::memory::Memory;
 use crate::turn::{Mode, Usage};
 use crate::undo::Stopped;
 use crate::wire::methods;
@@ -36,6 +37,9 @@ pub struct Glance {
     pub worker: Option<Worker>,
     /// How many of the workspace's operations have an unknown outcome.
     pub unresolved: usize,
+    /// How many memories wait for approval there, and the oldest, whose freshness is left unchecked.
+    pub candidates: usize,
+    pub candidate: Option<Box<Memory>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -62,6 +62,8 @@ pub struct Task {
     pub items: Vec<Item>,
     /// Each check that was weakened or removed, in a sentence.
     pub weakened: Vec<String>,
+    #[serde(default)]
+    pub memories: Vec<Recalled>,
     pub created_at: Millis,
     pub updated_at: Millis,
 }
@@ -137,6 +139,29 @@ pub struct Evidence {
     pub at: Millis,
 }
 
+/// A memory that was recalled for a task, and what its agent made of it. The text is left out, to be easy to forget.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recalled {
+    pub id: String,
+    pub revision: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// The command of the check that it was adopted with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Adopted,
+    Inapplicable,
+    Contradicted,
+}
+
 impl TaskState {
     /// Whether its agent may go on with it unasked.
     pub fn is_live(self) -> bool {
@@ -177,6 +202,37 @@ impl Task {
         self.checks().all(|item| item.status == CheckStatus::Fresh)
     }
 
+    /// The check that a memory was adopted with, by its name, if the task still has it.
+    pub fn check_of(&self, recalled: &Recalled) -> Option<(String, &Item)> {
+        self.named_checks().find(|(_, item)| recalled.check.as_ref() == Some(&item.check.command))
+    }
+
+    /// The memories that keep it from being done. An adoption goes with its check.
+    pub fn unanswered(&self) -> impl Iterator<Item = &Recalled> {
+        self.memories.iter().filter(|recalled| match recalled.verdict {
+            Some(Verdict::Adopted) => self.check_of(recalled).is_none(),
+            verdict => verdict.is_none(),
+        })
+    }
+
+    /// What became of one of its memories, for a person.
+    pub fn account_of(&self, recalled: &Recalled) -> String {
+        let (id, reason) = (&recalled.id, recalled.reason.trim_end_matches('.'));
+        match (recalled.verdict, self.check_of(recalled)) {
+            (Some(Verdict::Adopted), Some((name, item))) => {
+                let standing = if item.status == CheckStatus::Fresh { "verified" } else { "not verified" };
+                format!("Adopted memory {id}. Check `{}` ({name}): {standing}", item.check.command)
+            }
+            (Some(Verdict::Inapplicable), _) => format!("Memory {id} does not apply: {reason}"),
+            (Some(Verdict::Contradicted), _) => format!(
+                "Memory {id} is contradicted, says @{}: {reason}. Read it with `kioku memory show {id}`, and edit or \
+                 forget it if it is wrong.",
+                self.agent
+            ),
+            _ => format!("No verdict on memory {id}"),
+        }
+    }
+
     /// What is to be done, and how each part is checked.
     pub fn outline(&self) -> String {
         let lines: String = self.named_checks().map(|(name, item)| format!("\n- {}", item.describe(&name))).collect();
@@ -191,6 +247,7 @@ impl Task {
             lines.push(format!("- {verdict}, {}: {}", item.describe(&name), item.standing()));
         }
         lines.extend(self.weakened.iter().map(|change| format!("- {change}")));
+        lines.extend(self.memories.iter().map(|recalled| format!("- {}", self.account_of(recalled))));
         lines.join("\n")
     }
 

@@ -10,6 +10,7 @@ CREATE TABLE tasks (
     goal TEXT NOT NULL,                     -- JSON, like the next two: text, check and evidence
     items TEXT NOT NULL,
     weakened TEXT NOT NULL DEFAULT '[]',
+    memories TEXT NOT NULL DEFAULT '[]',    -- JSON: the IDs of those recalled for it, with the agent's verdicts
     prototyped INTEGER NOT NULL DEFAULT 0,  -- whether a prototype succeeded and its saved result was inspected
     failed_prototypes INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL,

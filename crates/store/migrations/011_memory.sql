@@ -19,6 +19,7 @@ CREATE TABLE memories (
 CREATE INDEX memories_by_scope ON memories (scope);
 CREATE INDEX memories_by_digest ON memories (digest);
 CREATE INDEX pending_memories ON memories (scope) WHERE pending IS NOT NULL;
+CREATE INDEX preferences ON memories (scope) WHERE kind = 'preference' AND state = 'active';
 
 CREATE TABLE memory_revisions (
     memory INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,

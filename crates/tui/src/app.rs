@@ -53,6 +53,7 @@ pub struct App {
     /// About the channel in view.
     pub glance: Option<Glance>,
     pub(crate) status: Status,
+    pub(crate) candidate: Option<crate::memory::Candidate>,
     /// False too where the terminal does not say.
     pub has_focus: bool,
     /// The user has acted, so the next frame does not wait its turn.
@@ -82,6 +83,7 @@ impl App {
             flash: None,
             glance: None,
             status: Status::default(),
+            candidate: None,
             has_focus: false,
             is_urgent: true,
             farewell: None,

@@ -20,6 +20,8 @@ pub fn all(app: &mut App, frame: &mut Frame<'_>) {
     let composer = take_bottom(&mut rest, app.composer.height(width).min(half.max(1)));
     let waiting = app.waiting_rows();
     frame.render_widget(&waiting, take_bottom(&mut rest, waiting.height() as u16));
+    let candidate = app.candidate_rows(width, rest.height / 2);
+    frame.render_widget(&candidate, take_bottom(&mut rest, candidate.height() as u16));
     let dialog = take_bottom(&mut rest, app.overlays.last().map_or(0, |overlay| overlay.height(width)));
     if let Some(banner) = banner(app) {
         let rows = banner.width().div_ceil(width.max(1).into()).min(MAX_BANNER_ROWS);

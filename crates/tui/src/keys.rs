@@ -35,6 +35,7 @@ impl App {
             || self.overlay_takes(key)
             || self.offer_takes(key)
             || self.status_takes(key)
+            || self.memory_takes(key)
             || self.transcript_takes(key)
             || self.composer_takes(key)
             || self.command_takes(key)

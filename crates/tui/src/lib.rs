@@ -14,6 +14,7 @@ mod keyboard;
 mod keys;
 mod leaving;
 mod link;
+mod memory;
 mod outbox;
 mod overlay;
 mod picker;

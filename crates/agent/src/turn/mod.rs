@@ -27,6 +27,7 @@ use crate::compaction::Window;
 use crate::context::Context;
 use crate::duty::Duty;
 use crate::prompt::Prompt;
+use crate::recall::Recall;
 use crate::repeats::Repeats;
 
 /// The sandbox and the snapshots start while the model thinks, but not so soon that they delay the request.
@@ -59,6 +60,7 @@ pub struct Turn<'a> {
     askers: Vec<Asker>,
     is_child: bool,
     duty: Duty,
+    recall: Recall,
     corrections: u32,
     end: TurnEnd,
 }
@@ -100,6 +102,7 @@ impl<'a> Turn<'a> {
             askers: Vec::new(),
             is_child,
             duty: Duty::default(),
+            recall: Recall::default(),
             corrections: 0,
             end: TurnEnd {
                 status: TurnStatus::Completed,
@@ -135,6 +138,7 @@ impl<'a> Turn<'a> {
             }
             self.follow_task(&call)?;
             self.check_budget()?;
+            self.take_memories(&call).await?;
             let (reply, duration) = self.ask_within_window(&call).await?;
             let stop = reply.stop;
             let pending = self.keep_reply(&call, reply, duration)?;

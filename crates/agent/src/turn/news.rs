@@ -52,6 +52,9 @@ impl Turn<'_> {
             if let Some(cause) = cause.filter(|_| wakes) {
                 self.serve(cause);
             }
+            if wakes {
+                self.recall.hear(&message);
+            }
         }
         if self.is_child && !self.context.has_messages(change)? {
             texts.insert(0, envelope::notice(&child::briefing(&call.seat.channel)));
@@ -76,6 +79,20 @@ impl Turn<'_> {
             let origin = origins.get(Some(cause)).or_else(|| origins.borrowed(Some(cause)));
             self.origin = origin.unwrap_or_else(|| self.origin.clone());
         }
+    }
+
+    /// They follow the message that brought them up, so a rewind to before it takes them back too.
+    pub(super) async fn take_memories(&mut self, call: &Call) -> Result<()> {
+        let task = self.duty.engagement().cloned();
+        task.iter().try_for_each(|task| self.recall.follow(call, task))?;
+        let window = self.window.tokens(&self.chosen);
+        if let Some((text, memories)) = self.recall.news(call, &self.context.told.memories, window).await? {
+            let (item, mut told) = (Item::user(call.actor.redactor.without_keys(text)), self.context.told.clone());
+            told.memories = memories;
+            self.services.store.write(|transaction| self.context.tell(transaction, item, told))?;
+        }
+        let Some(task) = task else { return Ok(()) };
+        self.recall.hand_to(call, &task)?.map_or(Ok(()), |demand| self.remark(call, &demand))
     }
 
     pub(super) fn follow_task(&mut self, call: &Call) -> Result<()> {

@@ -78,6 +78,8 @@ impl Turn<'_> {
                 let item = kioku_llm::Item::user(call.actor.redactor.without_keys(text));
                 self.services.store.write(|transaction| self.context.tell(transaction, item, told))?;
             }
+            self.recall.start_over();
+            self.take_memories(call).await?;
         }
         Ok(true)
     }

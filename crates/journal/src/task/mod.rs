@@ -11,7 +11,7 @@ use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, Transact
 
 const SELECT: &str =
     "SELECT t.id, t.state, t.reason, t.revision, t.generation, p.handle, p.id, c.name, c.id, t.workspace,
-                             t.goal, t.items, t.weakened, t.created_at, t.updated_at
+                             t.goal, t.items, t.weakened, t.created_at, t.updated_at, t.memories
                       FROM tasks t JOIN participants p ON p.id = t.agent JOIN channels c ON c.id = p.channel";
 
 pub fn get(db: &Connection, id: &TaskId) -> Result<Task> {
@@ -63,6 +63,11 @@ pub fn save_checks(transaction: &Transaction<'_>, task: &Task) -> Result<Task> {
         params![Json(&task.goal), Json(&task.items), Json(&task.weakened), task.revision, task.id],
     )?;
     get(transaction, &task.id)
+}
+
+/// A verdict is no revision, so it supersedes no effect.
+pub fn save_memories(transaction: &Transaction<'_>, task: &Task) -> Result<()> {
+    transaction.run("UPDATE tasks SET memories = ? WHERE id = ?", params![Json(&task.memories), task.id]).map(drop)
 }
 
 /// A stop, a failure and a resume each raise the generation. Going between working and waiting does not.
@@ -134,6 +139,7 @@ fn from_row(row: &Row<'_>) -> Mapped<Task> {
         goal: row.get::<_, Json<_>>(10)?.0,
         items: row.get::<_, Json<_>>(11)?.0,
         weakened: row.get::<_, Json<_>>(12)?.0,
+        memories: row.get::<_, Json<_>>(15)?.0,
         created_at: row.get(13)?,
         updated_at: row.get(14)?,
     })

@@ -16,7 +16,8 @@ use kioku_protocol::{Code, MessageId, Result};
 use kioku_store::Sql;
 use kioku_workspace::repository_root;
 use kioku_world::{Change, Channel, participant, timeline};
-pub use search::search;
+pub use search::{search, search_unasked};
+pub use tool::brief;
 pub(crate) use tool::operations;
 pub use witness::witnesses;
 

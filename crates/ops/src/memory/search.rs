@@ -13,6 +13,15 @@ const KEPT_QUERY_CHARS: usize = 200;
 
 /// The best first, with their freshness. Why each was found is kept for `kioku memory explain`.
 pub async fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Found>> {
+    retrieve(call, query, limit, false).await
+}
+
+/// Only those that match well enough to be brought up when nobody has asked.
+pub async fn search_unasked(call: &Call, query: &str, limit: usize) -> Result<Vec<Found>> {
+    retrieve(call, query, limit, true).await
+}
+
+async fn retrieve(call: &Call, query: &str, limit: usize, only_relevant: bool) -> Result<Vec<Found>> {
     let (store, scopes, text) = (call.services.store.clone(), overview(call)?.keys(), query.to_owned());
     let rankings = crate::embeddings::rankings(call, query, &scopes).await?;
     let found = blocking(move || {
@@ -20,7 +29,8 @@ pub async fn search(call: &Call, query: &str, limit: usize) -> Result<Vec<Found>
         let query =
             Query { text: &text, scopes: &scopes, limit, now: &jiff::ZonedDateTime::now(), rankings: &rankings };
         store.read(|db| {
-            let hits = kioku_memory::search::search(db, &query)?;
+            let mut hits = kioku_memory::search::search(db, &query)?;
+            hits.retain(|hit| hit.is_relevant || !only_relevant);
             Ok((hits.iter().map(|hit| kioku_memory::get(db, hit.key)).collect::<Result<Vec<_>>>()?, hits))
         })
     });

@@ -141,7 +141,8 @@ fn saved_at_request(db: &Connection, evidence: &Evidence) -> Result<Option<store
     Ok(None)
 }
 
-fn brief(memory: &stored::Memory) -> Value {
+/// As a model is shown it.
+pub fn brief(memory: &stored::Memory) -> Value {
     let date = jiff::Timestamp::from_millisecond(memory.time).unwrap_or_default().strftime("%F").to_string();
     let stored::Revision { text, kind, .. } = &memory.current;
     json!({ "id": memory.id, "text": text, "kind": kind, "date": date, "freshness": memory.freshness })

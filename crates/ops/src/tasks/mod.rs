@@ -1,5 +1,6 @@
 //! Tasks: stating them, running their checks, and telling whether the evidence still holds.
 
+pub mod memories;
 mod plan;
 pub(crate) mod prototype;
 mod related;

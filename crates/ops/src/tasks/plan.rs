@@ -205,14 +205,14 @@ fn implies(new: &Check, old: &Check) -> bool {
     same_run && same_match && keeps_tests && keeps_paths
 }
 
-fn few<T>(field: &str, entries: Vec<T>) -> Result<Vec<T>> {
+pub(super) fn few<T>(field: &str, entries: Vec<T>) -> Result<Vec<T>> {
     if entries.len() <= MAX_ENTRIES {
         return Ok(entries);
     }
     Err(Error::new(Code::LimitExceeded, format!("`{field}` has at most {MAX_ENTRIES} entries")).hint("Group them."))
 }
 
-fn invalid(message: impl Into<String>, hint: &str) -> Error {
+pub(super) fn invalid(message: impl Into<String>, hint: &str) -> Error {
     Error::new(Code::InvalidArgument, message).hint(hint)
 }
 

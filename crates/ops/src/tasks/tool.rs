@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::memories::{self, VerdictSpec};
 use super::plan::{CheckSpec, ItemSpec, MAX_TEXT_CHARS, Plan};
 use super::{Verified, advance, announce, assess, current, is_same_request, verify};
 use crate::{Call, Kind, Operation, Output};
@@ -19,6 +20,9 @@ pub struct TaskTool {
     goal: Option<String>,
     check: Option<CheckSpec>,
     items: Option<Vec<ItemSpec>>,
+    /// When asked
+    #[schemars(with = "Option<Vec<serde_json::Map<String, serde_json::Value>>>")]
+    memories: Option<Vec<VerdictSpec>>,
     action: Option<Action>,
     reason: Option<String>,
 }
@@ -44,8 +48,13 @@ impl Operation for TaskTool {
         if self.goal.is_some() || self.check.is_some() || self.items.is_some() {
             task = Some(state(call, task, Plan::new(call, self.goal, self.check, self.items)?)?);
         }
-        let task = task
+        let mut task = task
             .ok_or_else(|| Error::new(Code::NotFound, "you have no task").hint("State one with `goal` and `check`."))?;
+        match self.memories.filter(|verdicts| !verdicts.is_empty()) {
+            Some(_) if !task.state.is_live() => return Err(halted(&task)),
+            Some(verdicts) => task = memories::record(call, &task, verdicts)?,
+            None => {}
+        }
         let state = match self.action {
             None => return Ok(Verified::new(assess(call, task).await?.0).output()),
             Some(_) if !task.state.is_live() => return Err(halted(&task)),

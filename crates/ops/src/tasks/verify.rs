@@ -40,6 +40,9 @@ impl Verified {
         let Self { task, failures } = self;
         let about = json!({ "id": task.id, "state": task.state });
         let mut output = json!({ "task": about, "verified": task.is_verified(), "checks": standing(task) });
+        if let ids @ [_, ..] = &Vec::from_iter(task.unanswered().map(|recalled| &recalled.id))[..] {
+            output["memories_without_verdict"] = json!(ids);
+        }
         if !failures.is_empty() {
             output["failures"] = json!(failures);
         }

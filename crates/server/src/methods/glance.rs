@@ -6,6 +6,7 @@ use kioku_journal::query;
 use kioku_ops::models::usage;
 use kioku_ops::{Seat, Services};
 use kioku_protocol::glance::{GetGlance, Glance, Worker};
+use kioku_protocol::memory::Memory;
 use kioku_protocol::turn::Mode;
 use kioku_protocol::{ParticipantId, Result};
 use kioku_world::{channel, name, participant};
@@ -32,7 +33,10 @@ impl Handle for GetGlance {
         let model = settings.model.or_else(|| config.model.clone()).or(used.model);
         let mut workers = workers(services, &workspace)?;
         workers.retain(|worker| worker.failed || worker.owner == handle || worker.owner == name::HUMAN);
+        let candidates = candidates(asked, &workspace)?;
         Ok(Glance {
+            candidates: candidates.len(),
+            candidate: candidates.into_iter().next().map(Box::new),
             context_window: model.as_ref().and_then(|model| config.context_window(model)),
             model,
             mode: settings.mode.unwrap_or(config.mode).min(settings.mode_limit.unwrap_or(Mode::Unconfined)),
@@ -41,6 +45,15 @@ impl Handle for GetGlance {
             ..used
         })
     }
+}
+
+fn candidates(asked: &Asked, workspace: &Path) -> Result<Vec<Memory>> {
+    let store = &asked.services().store;
+    if !store.read(kioku_memory::any_waiting)? {
+        return Ok(Vec::new());
+    }
+    let view = kioku_ops::memory::overview(&asked.human_call_in(workspace, workspace, None)?)?;
+    store.read(|db| kioku_memory::list(db, Some(&view), true, None))
 }
 
 /// The workers that have been used in a workspace.

@@ -1,11 +1,11 @@
 //! Staying in charge of an agent: interrupting it, its stance, its questions, and going back.
 
-mod guard;
+pub(crate) mod guard;
 mod plan;
 mod question_dialog;
 mod questions;
 mod rewind;
-mod sheet;
+pub(crate) mod sheet;
 mod stance;
 mod waiting;
 

@@ -83,7 +83,7 @@ impl Caller {
         if stop.is_wanted { Err(Error::new(Code::Cancelled, "cancelled")) } else { Ok(()) }
     }
 
-    pub(super) fn call<M: Method>(mut self, method: &M) -> Result<M::Response> {
+    pub(crate) fn call<M: Method>(mut self, method: &M) -> Result<M::Response> {
         self.launcher.hello.directory = self.directory.clone();
         let mut client = self.launcher.connect(|_| {})?;
         self.abort_on_escape(client.requests())?;
@@ -126,7 +126,7 @@ impl Drop for Lines {
 }
 
 impl App {
-    pub(super) fn in_background<T: Send + 'static>(
+    pub(crate) fn in_background<T: Send + 'static>(
         &mut self,
         work: impl FnOnce(Caller) -> T + Send + 'static,
         done: impl FnOnce(&mut App, T) + Send + 'static,

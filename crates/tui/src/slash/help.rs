@@ -16,6 +16,7 @@ const KEYS: &[(&str, &str)] = &[
     ("Ctrl-O", "Expand or fold tool calls and reasoning"),
     ("Ctrl-T  Alt-S", "Switch channel; show or hide the sidebar"),
     ("Ctrl-Q  Alt-W", "Show a hidden question; the worker"),
+    ("Alt-Y  Alt-N", "Save or decline a proposed memory; Alt-M reads it"),
     ("Ctrl-C  Ctrl-D", "Clear the draft or interrupt; quit"),
     ("@  #", "Mention an agent or a file; name a channel"),
     ("!COMMAND  (FORM)", "Run a command; evaluate Lisp"),

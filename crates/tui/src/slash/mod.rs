@@ -94,7 +94,7 @@ impl App {
         self.options.command_line.commands().iter().any(|(known, _)| known == name)
     }
 
-    fn run_mirrored(&mut self, name: &str, rest: &str) {
+    pub(crate) fn run_mirrored(&mut self, name: &str, rest: &str) {
         let (command_line, typed) =
             (self.options.command_line.clone(), format!("/{name} {rest}").trim_end().to_owned());
         let (name, rest) = (name.to_owned(), rest.to_owned());

@@ -10,6 +10,7 @@ pub const OWN: &[Own] = &[
     ("quit", "Leave. Work goes on in the background", |app, _| app.quit()),
     ("setup", "Choose a provider, a key and a model, and save them", |app, _| app.set_up()),
     ("recovery", "Workers and unknown outcomes: stop, recover, inspect, abandon", |app, _| app.open_recovery()),
+    ("memory", "Browse, approve, edit or forget memories; /memory --help lists its commands", |app, rest| app.memory_command(rest)),
     ("copy", "Copy the last reply", |app, _| app.copy_last_reply()),
     ("scrollback", "Print the transcript into the terminal's own scrollback", |app, _| app.print_transcript()),
     ("attach", "Add a file or an image to your next message", |app, rest| app.attach(rest)),

@@ -1,6 +1,7 @@
 //! Memories: what a person saves, and what an agent proposes.
 
 mod forgetting;
+mod recall;
 mod transfer;
 
 use kioku_test_support::*;

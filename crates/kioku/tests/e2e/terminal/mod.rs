@@ -5,6 +5,7 @@ mod clients;
 mod composer;
 mod control;
 mod first_run;
+mod memory;
 mod plan;
 mod slash;
 mod status;
