@@ -105,7 +105,7 @@ async fn run(step: &Call, pending: &Pending, stop: Option<&Error>) -> Result<(It
     Ok((item, error))
 }
 
-fn parse(tool_call: &ToolCall) -> Result<Value> {
+pub fn parse(tool_call: &ToolCall) -> Result<Value> {
     tool_call.parse_arguments().map(Value::Object).map_err(|cause| {
         Error::new(
             Code::InvalidArgument,

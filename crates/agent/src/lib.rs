@@ -12,6 +12,7 @@ mod context;
 mod duty;
 mod envelope;
 mod learning;
+pub mod planning;
 mod prompt;
 mod recall;
 mod repair;

@@ -20,6 +20,10 @@ pub struct Prompt {
     pub bytes: usize,
 }
 
+pub fn spec(tool: &table::Declared) -> ToolSpec {
+    ToolSpec { name: tool.name.into(), description: tool.doc().into(), schema: tool.schema().clone() }
+}
+
 impl Prompt {
     /// The prompt in `kept`, made anew unless it still suits `call`.
     pub fn renew<'a>(kept: &'a mut Option<Self>, call: &Call) -> &'a Self {
@@ -35,11 +39,6 @@ impl Prompt {
         let (route, settings) = (call.route, &call.seat.participant.settings);
         let lisp = (route != Route::Off && call.may_use("lisp_eval")).then_some(LISP);
         let parts: Vec<_> = [Some(SYSTEM), lisp, settings.instructions.as_deref()].into_iter().flatten().collect();
-        let spec = |tool: &table::Declared| ToolSpec {
-            name: tool.name.into(),
-            description: tool.doc().into(),
-            schema: tool.schema().clone(),
-        };
         let tools: Vec<_> = table::offered(route).filter(|tool| call.may_use(tool.part_of)).map(spec).collect();
         let system = parts.join("\n");
         let size = |tool: &ToolSpec| TOOL_FRAME_BYTES + tool.description.len() + tool.schema.to_string().len();

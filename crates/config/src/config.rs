@@ -34,6 +34,7 @@ pub struct Config {
     pub lisp: Lisp,
     pub code: crate::sections::Code,
     pub packages: crate::sections::Packages,
+    pub planning: crate::sections::Planning,
     pub agents: Agents,
     pub memory: Memory,
     pub server: Server,

@@ -73,6 +73,7 @@ subcommands! {
         Functions(functions::Functions),
         #[command(subcommand)]
         Task(task::Task),
+        Plan(plan::Plan),
         #[command(subcommand)]
         Memory(memory::Memory),
         #[command(subcommand)]

@@ -21,11 +21,13 @@ pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<String>,
+    /// Set where the request is known not to have been carried out: how long the provider asks to be left alone.
+    pub declined_for: Option<std::time::Duration>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: None }
+        Self { kind, message: message.into(), hint: None, declined_for: None }
     }
 
     pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {

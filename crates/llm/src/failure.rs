@@ -137,7 +137,10 @@ impl Failure {
     }
 
     pub fn into_error(self, model: &Model) -> Error {
-        Error { kind: self.kind, message: self.describe(model), hint: self.hint(model) }
+        // Another error of a server or a gateway may have come after the work was done.
+        let is_declined = self.refused || matches!(self.status, Some(429 | 503 | 529));
+        let declined_for = is_declined.then(|| self.retry_after.unwrap_or_default());
+        Error { kind: self.kind, message: self.describe(model), hint: self.hint(model), declined_for }
     }
 
     fn hint(&self, model: &Model) -> Option<String> {

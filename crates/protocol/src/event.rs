@@ -104,6 +104,10 @@ pub enum EventKind {
     TaskChanged {
         task: Box<Task>,
     },
+    /// Deep planning has moved on. It belongs to no channel.
+    PlanChanged {
+        progress: Box<crate::planning::Progress>,
+    },
     /// Channels, participants, waiting messages or an agenda changed; list them again.
     WorldChanged,
     /// A Lisp worker's state, the unknown outcomes or the configured model changed. It belongs to no one channel.

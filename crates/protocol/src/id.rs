@@ -77,6 +77,7 @@ random_id!(
     /// One run of an agent, from a wake until it stops.
     TurnId
 );
+random_id!(PlanId);
 random_id!(QuestionId);
 random_id!(TaskId);
 

@@ -21,6 +21,7 @@ pub mod lisp_syntax;
 pub mod memory;
 pub mod mention;
 pub mod model;
+pub mod planning;
 pub mod rewind;
 pub mod server;
 pub mod task;
@@ -32,7 +33,9 @@ pub mod wire;
 pub mod world;
 
 pub use error::{Code, Error, Result};
-pub use id::{CallId, ChannelId, CheckpointId, MemoryId, MessageId, OpId, ParticipantId, QuestionId, TaskId, TurnId};
+pub use id::{
+    CallId, ChannelId, CheckpointId, MemoryId, MessageId, OpId, ParticipantId, PlanId, QuestionId, TaskId, TurnId,
+};
 pub use wire::Method;
 
 /// A client's environment variables. The server has none of its own.

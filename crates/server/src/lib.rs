@@ -28,6 +28,7 @@ struct Server {
     clients: AtomicUsize,
     /// For each workspace, what `kioku cancel` fires to stop the human's own calls there.
     cancels: Mutex<HashMap<PathBuf, (CancellationToken, tokio_util::task::TaskTracker)>>,
+    plans: Mutex<HashMap<kioku_protocol::PlanId, methods::planning::Running>>,
     /// Held while a file is imported.
     importing: Arc<tokio::sync::Mutex<()>>,
     /// Held while a checkpoint is taken, restored or deleted.
@@ -41,6 +42,7 @@ impl Server {
         let holds = [
             (self.agents.working_count(), "working agent"),
             (self.agents.learner.running(), "background call"),
+            (self.plans.lock().len(), "running plan"),
             (self.services.jobs.running(|_| true).len(), "running job"),
             (*self.services.lisp.live_count().borrow(), "live Lisp worker"),
             (self.clients.load(Ordering::SeqCst).saturating_sub(own_clients), "other client"),

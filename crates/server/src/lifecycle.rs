@@ -69,6 +69,7 @@ async fn serve(home: Home) -> Result<()> {
         clients: 0.into(),
         importing: Arc::default(),
         cancels: Default::default(),
+        plans: Default::default(),
         checkpoints: Default::default(),
         build: kioku_client::this_build(),
     });

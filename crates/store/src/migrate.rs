@@ -21,6 +21,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/010_functions.sql"),
     include_str!("../migrations/011_memory.sql"),
     include_str!("../migrations/012_learning.sql"),
+    include_str!("../migrations/013_planning.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

@@ -60,6 +60,8 @@ const TABLES: &[(&str, Fate)] = &[
     ("memory_episodes", Restored),
     ("memory_splits", Restored),
     ("memory_claims", Restored),
+    ("plans", Kept),
+    ("plan_items", Kept),
     // The highest IDs ever given, so that none is given again.
     ("sqlite_sequence", Kept),
 ];

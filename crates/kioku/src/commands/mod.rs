@@ -17,6 +17,7 @@ pub mod import;
 pub mod journal;
 pub mod lisp;
 pub mod memory;
+pub mod plan;
 pub mod questions;
 pub mod recovery;
 pub mod rewind;

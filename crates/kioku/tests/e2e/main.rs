@@ -32,6 +32,7 @@ mod messages_model;
 mod models;
 mod office;
 mod packages;
+mod planning;
 mod protected;
 mod reference;
 mod repair;

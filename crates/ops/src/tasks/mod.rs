@@ -13,7 +13,7 @@ use kioku_journal::task;
 use kioku_protocol::event::EventKind;
 use kioku_protocol::task::{Task, TaskState};
 use kioku_protocol::{Result, TaskId};
-pub use plan::set_by_user;
+pub use plan::{MAX_TEXT_CHARS, check_from, set_by_user};
 pub use survey::assess;
 pub(crate) use verify::Trial;
 pub use verify::{Verified, verify};

@@ -131,6 +131,12 @@ pub fn set_by_user(
     task::set_state(transaction, &task.id, TaskState::Waiting, Some("its agent has not begun"))
 }
 
+/// A check that is stated as for the `task` tool, under the same rules.
+pub fn check_from(call: &Call, stated: serde_json::Value) -> Result<Check> {
+    let spec = CheckSpec::deserialize(stated).map_err(|cause| invalid(cause.to_string(), "Give a `command`."))?;
+    spec.register(call)
+}
+
 impl CheckSpec {
     fn register(self, call: &Call) -> Result<Check> {
         let Self { command, tests, matches, file, paths } = self;

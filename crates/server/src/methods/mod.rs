@@ -20,6 +20,7 @@ mod lisp;
 mod memory;
 mod model;
 mod plan;
+pub mod planning;
 mod recovery;
 mod repair;
 mod rewind;
@@ -60,6 +61,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(memory::routes());
     routes.extend(model::routes());
     routes.extend(plan::routes());
+    routes.extend(planning::routes());
     routes.extend(recovery::routes());
     routes.extend(repair::routes());
     routes.extend(rewind::routes());

@@ -59,6 +59,12 @@ impl Caller {
         }
     }
 
+    /// Shows `text` where `former` is, or else at the end.
+    pub fn replace_note(&self, former: &str, text: &str) {
+        let (former, text) = (former.to_owned(), text.to_owned());
+        self.sender.send(move |app| app.transcript.replace_note(&former, &text));
+    }
+
     pub fn fail(&self, error: &Error) {
         let error = error.clone();
         self.sender.send(move |app| app.fail(&error));

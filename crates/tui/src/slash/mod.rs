@@ -94,9 +94,20 @@ impl App {
         self.options.command_line.commands().iter().any(|(known, _)| known == name)
     }
 
+    /// `/plan` is plan mode, so the command line's `plan` is `/plan --deep`.
+    fn plan_either_way(&mut self, rest: &str) {
+        match first_word(rest) {
+            ("--deep", arguments) => self.run_typed(format!("/plan {rest}"), "plan", arguments),
+            _ => self.plan(rest),
+        }
+    }
+
     pub(crate) fn run_mirrored(&mut self, name: &str, rest: &str) {
-        let (command_line, typed) =
-            (self.options.command_line.clone(), format!("/{name} {rest}").trim_end().to_owned());
+        self.run_typed(format!("/{name} {rest}").trim_end().to_owned(), name, rest);
+    }
+
+    fn run_typed(&mut self, typed: String, name: &str, rest: &str) {
+        let command_line = self.options.command_line.clone();
         let (name, rest) = (name.to_owned(), rest.to_owned());
         self.note(&format!("› {typed}"));
         self.in_background(

@@ -14,7 +14,7 @@ pub const OWN: &[Own] = &[
     ("copy", "Copy the last reply", |app, _| app.copy_last_reply()),
     ("scrollback", "Print the transcript into the terminal's own scrollback", |app, _| app.print_transcript()),
     ("attach", "Add a file or an image to your next message", |app, rest| app.attach(rest)),
-    ("plan", "Plan a task without changing anything, or turn planning on or off", |app, rest| app.plan(rest)),
+    ("plan", "Plan a task without changing anything, or toggle that; --deep for deep planning", App::plan_either_way),
     ("mode", "Choose how freely the agent works", |app, rest| app.choose_mode(rest)),
     ("rewind", "Go back to an earlier message, with the files if you wish", |app, _| app.pick_rewind_point()),
     ("sidebar", "Show or hide the list of channels", |app, _| app.toggle_sidebar()),

@@ -135,6 +135,15 @@ impl Transcript {
         self.add(Entry::new(Kind::Diff, diff, ""));
     }
 
+    /// Puts `text` in the place of the last note that reads `former`, or else at the end.
+    pub fn replace_note(&mut self, former: &str, text: &str) {
+        let found = self.entries.iter().rposition(|entry| matches!(entry.kind, Kind::Note) && entry.text == former);
+        match found.and_then(|at| self.change(self.first + at as Number)) {
+            Some(entry) => entry.text = Entry::new(Kind::Note, text, "").text,
+            None => self.note(text, false),
+        }
+    }
+
     fn numbers(&self) -> Range<Number> {
         self.first..self.first + self.entries.len() as Number
     }

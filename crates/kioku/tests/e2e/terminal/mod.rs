@@ -7,6 +7,7 @@ mod control;
 mod first_run;
 mod memory;
 mod plan;
+mod planning;
 mod slash;
 mod status;
 mod transcript;
