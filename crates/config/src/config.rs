@@ -28,6 +28,7 @@ pub struct Config {
     /// By `PROVIDER/MODEL`.
     pub models: BTreeMap<String, ModelFacts>,
     pub roles: Roles,
+    pub decisions: crate::sections::Decisions,
     pub rules: Rules,
     pub sandbox: Sandbox,
     pub journal: Journal,
@@ -83,6 +84,7 @@ impl Config {
             let spec = self.roles.model(role).map(|spec| self.split_spec(spec));
             spec.transpose().map_err(|error| locate(error, &["roles", name], sources))?;
         }
+        self.check_routes().map_err(|error| locate(error, &["decisions"], sources))?;
         for (spec, facts) in &self.models {
             let located = |error| locate(error, &["models", spec], sources);
             self.split_spec(spec).map_err(located)?;

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod config;
+mod decisions;
 mod edit;
 pub mod file;
 mod home;
@@ -20,6 +21,7 @@ mod tests;
 mod trust;
 
 pub use config::Config;
+pub use decisions::{Endpoint, Service};
 pub use edit::{set, set_model};
 pub use home::Home;
 pub use keys::{Keys, save_key};

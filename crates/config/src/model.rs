@@ -147,7 +147,8 @@ impl Config {
     pub fn key_variables(&self) -> BTreeSet<String> {
         let usual = builtin::ALL.iter().flat_map(|builtin| builtin.key_variables).copied();
         let configured = self.providers.values().filter_map(|provider| provider.api_key_env.as_deref());
-        usual.chain(configured).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+        let all = usual.chain(configured).chain(self.decision_key_variables());
+        all.filter(|name| !name.is_empty()).map(str::to_owned).collect()
     }
 
     /// Fails unless the provider exists.

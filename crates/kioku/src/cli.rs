@@ -84,6 +84,8 @@ subcommands! {
         Diff(diff::Diff),
         Context(context::ShowContext),
         Usage(usage::Usage),
+        #[command(subcommand)]
+        Decisions(decisions::Decisions),
         Compact(compact::Compact),
         Undo(undo::Undo),
         Rewind(rewind::Rewind),

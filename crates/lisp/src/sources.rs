@@ -46,4 +46,5 @@ pub const SOURCES: &[Source] = &[
     source!("api/channels.lisp"),
     source!("api/stage.lisp"),
     source!("api/functions.lisp"),
+    source!("api/decisions.lisp"),
 ];

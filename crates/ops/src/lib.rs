@@ -7,6 +7,7 @@ mod call;
 mod channels;
 mod ci;
 mod code;
+pub mod decisions;
 pub mod definitions;
 mod diagnostics;
 pub mod embeddings;

@@ -25,6 +25,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::memory::operations());
     table.extend(crate::staging::operations());
     table.extend(crate::functions::operations());
+    table.extend(crate::decisions::operations());
     table.extend(crate::channels::operations());
     table.extend(crate::ask::operations());
     table

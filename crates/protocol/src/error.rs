@@ -33,6 +33,15 @@ pub enum Code {
     QuotaExhausted,
     ContextOverflow,
 
+    DecisionAuth,
+    DecisionTooLarge,
+    DecisionInvalidInput,
+    DecisionTimeout,
+    DecisionCancelled,
+    DecisionUnsupported,
+    DecisionMalformedResponse,
+    DecisionUnavailable,
+
     UnknownTool,
     NoMatch,
     StaleFile,
@@ -57,7 +66,7 @@ impl Code {
     pub fn exit_status(self) -> u8 {
         match self {
             Self::Usage | Self::Config | Self::NoModel => 2,
-            Self::Cancelled => 130,
+            Self::Cancelled | Self::DecisionCancelled => 130,
             _ if self.needs_person() => 3,
             _ => 1,
         }

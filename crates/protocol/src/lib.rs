@@ -4,6 +4,7 @@ pub mod agenda;
 pub mod agent;
 pub mod channel;
 pub mod checkpoint;
+pub mod decisions;
 pub mod deletion;
 pub mod embeddings;
 mod error;

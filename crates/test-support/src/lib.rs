@@ -8,6 +8,7 @@
 //! ```
 
 mod client;
+mod decider;
 mod home;
 mod model;
 mod process;
@@ -15,6 +16,7 @@ mod site;
 mod terminal;
 mod wait;
 
+pub use decider::{Asked, Decider};
 pub use home::{TestHome, kioku_binary};
 pub use model::request::{Api, Request};
 pub use model::step::{Gate, Step, calls, http_body, http_error, raw_sse, says};

@@ -144,6 +144,22 @@ pub fn check_url(text: &str) -> Result<(), String> {
     require(valid, "must be an http:// or https:// address, such as \"http://127.0.0.1:8080/v1\"")
 }
 
+pub fn guarded_url<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    checked(input, |url: &Option<String>| url.iter().try_for_each(|url| parse_guarded_url(url).map(drop)))
+}
+
+/// An address that nobody on the network can listen in on, and that is safe to show.
+pub fn parse_guarded_url(text: &str) -> Result<url::Url, String> {
+    let is_guarded = |url: &url::Url| {
+        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let is_loopback = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());
+        let is_bare = url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
+        is_bare && (url.scheme() == "https" || url.scheme() == "http" && is_loopback)
+    };
+    let fault = "must be https://, or http:// on this machine, with no user name, password, query or fragment";
+    url::Url::parse(text).ok().filter(is_guarded).ok_or_else(|| fault.to_owned())
+}
+
 pub fn headers<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, String>, D::Error> {
     checked(input, |headers: &BTreeMap<String, String>| {
         headers.iter().try_for_each(|(name, value)| {

@@ -7,6 +7,7 @@ pub mod channel;
 pub mod checkpoint;
 pub mod compact;
 pub mod context;
+pub mod decisions;
 pub mod delete;
 pub mod diff;
 pub mod doctor;

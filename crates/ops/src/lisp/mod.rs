@@ -14,6 +14,7 @@ use std::time::Duration;
 use kioku_lisp::{Check, Owner, Settings};
 use kioku_protocol::{Code, Error, Result};
 
+pub(crate) use self::record::saved_result;
 use crate::table::{Declared, declare};
 use crate::{Call, Via};
 

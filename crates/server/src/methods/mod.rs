@@ -5,6 +5,7 @@ mod approvals;
 mod channel;
 mod checkpoint;
 mod compact;
+mod decisions;
 mod delete;
 mod doctor;
 mod embeddings;
@@ -46,6 +47,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(checkpoint::routes());
     routes.extend(compact::routes());
     routes.extend(approvals::routes());
+    routes.extend(decisions::routes());
     routes.extend(delete::routes());
     routes.extend(doctor::routes());
     routes.extend(embeddings::routes());

@@ -9,7 +9,7 @@ use super::render::{self, Stream};
 use super::request::Request;
 use super::step::{Body, Fault, Step};
 
-pub(super) struct Incoming {
+pub(crate) struct Incoming {
     pub method: String,
     pub target: String,
     pub headers: BTreeMap<String, String>,
@@ -17,7 +17,7 @@ pub(super) struct Incoming {
 }
 
 /// An error from any method means that the connection is over.
-pub(super) struct Connection<'a> {
+pub(crate) struct Connection<'a> {
     reader: BufReader<&'a TcpStream>,
     writer: BufWriter<&'a TcpStream>,
 }

@@ -1,6 +1,6 @@
 //! A model server that follows a script, in whichever format a request's path asks for.
 
-mod http;
+pub(crate) mod http;
 mod render;
 pub(crate) mod request;
 pub(crate) mod step;
