@@ -17,6 +17,7 @@ mod prompt;
 mod recall;
 mod repair;
 mod repeats;
+pub mod review;
 mod rewind;
 mod route;
 mod skills;

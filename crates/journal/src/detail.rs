@@ -1,6 +1,8 @@
 //! One operation in full, with the diff of what it changed.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use kioku_protocol::journal::OperationDetail;
 use kioku_protocol::text::head;
@@ -78,16 +80,16 @@ impl Journal {
         Ok(detail)
     }
 
-    /// Each file from before the first of the operations to after the last. Blocks.
+    /// Where the contents of a workspace's changed files are kept. Blocks.
+    pub fn copies(&self, workspace: &Path, limits: &Limits) -> Result<Vec<Arc<Blobs>>> {
+        Ok([self.backups()?].into_iter().chain(self.snapshots.tracker(workspace, &limits.snapshots).blobs()).collect())
+    }
+
+    /// The diff of [`Selection::net_changes`]. Blocks.
     pub fn net_diff(&self, selection: &Selection, limits: &Limits, redactor: &Redactor) -> Result<String> {
-        let mut net = BTreeMap::new();
-        for change in selection.changes().filter(|change| !changes::is_folder(change)) {
-            net.entry(&change.path).or_insert_with(|| change.clone()).after = change.after;
-        }
-        let (backups, snapshots) =
-            (self.backups()?, self.snapshots.tracker(&selection.workspace, &limits.snapshots).blobs());
-        let sources: Vec<_> = [&*backups].into_iter().chain(snapshots.as_deref().ok()).collect();
-        let diffs = net.values().map(|change| {
+        let (net, copies) = (selection.net_changes(), self.copies(&selection.workspace, limits)?);
+        let sources: Vec<_> = copies.iter().map(|blobs| &**blobs).collect();
+        let diffs = net.iter().map(|change| {
             let name = changes::relative(&change.path, &selection.workspace);
             diff(&sources, change, &name).unwrap_or_else(|| format!("{name} changed, but its copies are not kept\n"))
         });

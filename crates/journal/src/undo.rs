@@ -1,6 +1,6 @@
 //! Undo: choosing the operations, planning their reversal, and applying it as an operation of its own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use kioku_protocol::journal::{ChangeState, OpState};
@@ -110,6 +110,15 @@ impl Selection {
         self.operations.iter().flat_map(|selected| &selected.changes)
     }
 
+    /// Each file from before the first of the operations to after the last.
+    pub fn net_changes(&self) -> Vec<Change> {
+        let mut net = BTreeMap::new();
+        for change in self.changes().filter(|change| !changes::is_folder(change)) {
+            net.entry(&change.path).or_insert_with(|| change.clone()).after = change.after;
+        }
+        net.into_values().collect()
+    }
+
     pub fn description(&self) -> String {
         let handles: BTreeSet<_> = self.operations.iter().map(|selected| format!("@{}", selected.handle)).collect();
         let first = self.operations.iter().take(MAX_DESCRIBED).map(|selected| format!("`{}`", selected.summary));
@@ -159,7 +168,7 @@ impl Selection {
         warnings
     }
 
-    fn not_kept(&self) -> impl Iterator<Item = UndoFile> {
+    pub fn not_kept(&self) -> impl Iterator<Item = UndoFile> {
         let listed = self.operations.iter().filter_map(|selected| selected.receipt.get("not_kept"));
         let pairs: BTreeSet<(String, String)> =
             listed.flat_map(|list| serde_json::from_value::<Vec<_>>(list.clone())).flatten().collect();

@@ -82,6 +82,7 @@ subcommands! {
         Log(journal::Log),
         Show(journal::Show),
         Diff(diff::Diff),
+        Review(review::Review),
         Context(context::ShowContext),
         Usage(usage::Usage),
         #[command(subcommand)]

@@ -79,6 +79,7 @@ random_id!(
 );
 random_id!(PlanId);
 random_id!(QuestionId);
+random_id!(ReviewId);
 random_id!(TaskId);
 
 /// A message's place among all messages of the world.

@@ -23,6 +23,7 @@ pub mod memory;
 pub mod mention;
 pub mod model;
 pub mod planning;
+pub mod review;
 pub mod rewind;
 pub mod server;
 pub mod task;
@@ -35,7 +36,8 @@ pub mod world;
 
 pub use error::{Code, Error, Result};
 pub use id::{
-    CallId, ChannelId, CheckpointId, MemoryId, MessageId, OpId, ParticipantId, PlanId, QuestionId, TaskId, TurnId,
+    CallId, ChannelId, CheckpointId, MemoryId, MessageId, OpId, ParticipantId, PlanId, QuestionId, ReviewId, TaskId,
+    TurnId,
 };
 pub use wire::Method;
 

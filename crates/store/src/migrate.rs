@@ -22,6 +22,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/011_memory.sql"),
     include_str!("../migrations/012_learning.sql"),
     include_str!("../migrations/013_planning.sql"),
+    include_str!("../migrations/014_reviews.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

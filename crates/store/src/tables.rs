@@ -48,6 +48,7 @@ const TABLES: &[(&str, Fate)] = &[
     ("untold", Kept),
     ("journal_state", Kept),
     ("staged", Kept),
+    ("reviews", Kept),
     // Like approvals, they are the user's decisions, and a revision's number is never given again.
     ("functions", Kept),
     ("function_revisions", Kept),

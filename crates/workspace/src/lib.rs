@@ -33,6 +33,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, find_root};
 pub use head::head;
 pub use plan::{Access, Plan};
+pub use protected::is_credential_path;
 pub use read::{MAX_IMAGE_BYTES, Read, image_type};
 pub use replica::Replica;
 pub use repository::repository_root;

@@ -38,11 +38,16 @@ impl Files {
     pub(crate) fn refused_name(&self, path: &Path) -> Option<&'static str> {
         // Outside the workspace the policy hides credentials, and the user may have opened some on purpose.
         let inside = path.strip_prefix(self.policy.workspace()).unwrap_or(Path::new(""));
-        if inside.iter().any(|name| is_credential(&name.to_string_lossy().to_lowercase())) {
+        if is_credential_path(inside) {
             return Some("a credential path");
         }
         is_database(path).then_some(DATABASE)
     }
+}
+
+/// Whether a path within a workspace is, by its name, an env file or a key, or lies in a folder of credentials.
+pub fn is_credential_path(relative: &Path) -> bool {
+    relative.iter().any(|name| is_credential(&name.to_string_lossy().to_lowercase()))
 }
 
 fn ends_in(name: &str, endings: &[&str]) -> bool {

@@ -21,6 +21,7 @@ pub mod memory;
 pub mod plan;
 pub mod questions;
 pub mod recovery;
+pub mod review;
 pub mod rewind;
 pub mod send;
 pub mod server;

@@ -36,6 +36,7 @@ mod planning;
 mod protected;
 mod reference;
 mod repair;
+mod review;
 mod rewind;
 mod runners;
 mod secrets;

@@ -101,7 +101,7 @@ impl Git {
         }
     }
 
-    fn env(&self) -> Env {
+    pub(super) fn env(&self) -> Env {
         let mut env = self.0.command_env();
         env.retain(|name, _| !REDIRECTING.contains(&name.as_str()));
         // Or `git status` would rewrite the index.
@@ -110,11 +110,11 @@ impl Git {
     }
 }
 
-fn argv(arguments: &[&str]) -> Vec<OsString> {
+pub(super) fn argv(arguments: &[&str]) -> Vec<OsString> {
     PROGRAM.iter().chain(arguments).map(Into::into).collect()
 }
 
-fn failed(arguments: &[&str], cancelled: bool, complaint: &str) -> Error {
+pub(super) fn failed(arguments: &[&str], cancelled: bool, complaint: &str) -> Error {
     let name = arguments[0];
     match cancelled {
         true => Error::new(Code::Cancelled, format!("`git {name}` was cancelled")),

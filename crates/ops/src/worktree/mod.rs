@@ -1,12 +1,14 @@
 //! Git worktrees for channels. They lie in kioku's data folder, of which the sandbox opens only a caller's workspace.
 
 mod git;
+mod inert;
 mod removal;
 mod uncommitted;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use git::Git;
+pub use inert::InertGit;
 use kioku_protocol::channel::Worktree;
 use kioku_protocol::{ChannelId, Code, Error, Result};
 pub use removal::{discard, remove, require_merged};

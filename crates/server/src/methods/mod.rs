@@ -24,6 +24,7 @@ mod plan;
 pub mod planning;
 mod recovery;
 mod repair;
+mod review;
 mod rewind;
 mod send;
 mod server;
@@ -66,6 +67,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(planning::routes());
     routes.extend(recovery::routes());
     routes.extend(repair::routes());
+    routes.extend(review::routes());
     routes.extend(rewind::routes());
     routes.extend(send::routes());
     routes.extend(server::routes());

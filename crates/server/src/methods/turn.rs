@@ -141,15 +141,19 @@ impl Handle for CallTool {
 
 /// Runs an operation, and cancels it if the client goes or `kioku cancel` is run.
 pub(super) async fn run_while_connected(name: &str, arguments: Value, call: &Call, asked: &Asked) -> Result<Value> {
-    let mut running = std::pin::pin!(table::run(name, arguments, call));
+    Ok(while_connected(table::run(name, arguments, call), call, asked).await?.into_value())
+}
+
+/// Awaits the work of `call`, and cancels that if the client leaves or someone runs `kioku cancel`.
+pub(super) async fn while_connected<T>(work: impl Future<Output = T>, call: &Call, asked: &Asked) -> T {
+    let mut running = std::pin::pin!(work);
     let (cancelled, calls) = asked.server.cancels.lock().entry(call.actor.workspace.clone()).or_default().clone();
     let _awaited_by_cancel = calls.token();
-    let output = tokio::select! {
+    tokio::select! {
         output = &mut running => output,
         _ = cancelled.run_until_cancelled(asked.closed.cancelled()) => {
             asked.abort.cancel();
             running.await
         }
-    };
-    Ok(output?.into_value())
+    }
 }

@@ -4,6 +4,7 @@ pub(crate) mod guard;
 mod plan;
 mod question_dialog;
 mod questions;
+mod review;
 mod rewind;
 pub(crate) mod sheet;
 mod stance;

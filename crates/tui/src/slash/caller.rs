@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
 use kioku_client::{Launcher, Requests};
+use kioku_protocol::review::Review;
 use kioku_protocol::server::Abort;
 use kioku_protocol::{ChannelId, Code, Error, Method, Result};
 use parking_lot::Mutex;
@@ -63,6 +64,11 @@ impl Caller {
     pub fn replace_note(&self, former: &str, text: &str) {
         let (former, text) = (former.to_owned(), text.to_owned());
         self.sender.send(move |app| app.transcript.replace_note(&former, &text));
+    }
+
+    pub fn show_review(&self, review: Review) {
+        let channel = self.channel.clone();
+        self.sender.send(move |app| app.show_review(review, channel.as_deref()));
     }
 
     pub fn fail(&self, error: &Error) {

@@ -8,6 +8,7 @@ mod first_run;
 mod memory;
 mod plan;
 mod planning;
+mod review;
 mod slash;
 mod status;
 mod transcript;
