@@ -9,6 +9,7 @@ use kioku_protocol::{Code, Error, Result, TurnId};
 use kioku_world::timeline;
 use serde_json::Value;
 
+use crate::advice::request;
 use crate::context::{Context, Slot};
 use crate::route;
 
@@ -40,10 +41,17 @@ pub fn repeat_key(turn: &TurnId, id: &str, position: usize) -> Option<String> {
 }
 
 /// Gives every call its result, even after one that ends the turn.
-pub async fn run_all(call: &mut Call, context: &mut Context, pending: &[Pending]) -> Result<()> {
+pub async fn run_all(
+    call: &mut Call,
+    context: &mut Context,
+    pending: &[Pending],
+    kind: Option<request::Kind>,
+) -> Result<()> {
+    // A command that serves a review or a question is not yet the work that the Lisp question is about.
+    let only_looks = |it: &Pending| it.tool_call.name == "exec" && kind.is_some_and(|kind| !kind.is_implementation);
     let mut stop = None;
     for group in pending.chunk_by(|a, b| !a.has_effect() && !b.has_effect()) {
-        if call.route == Route::Ask && stop.is_none() && group[0].has_effect() {
+        if call.route == Route::Ask && stop.is_none() && group[0].has_effect() && !only_looks(&group[0]) {
             match route::ask(call).await {
                 Ok(route) => call.route = route,
                 Err(error) => stop = Some(error),

@@ -1,6 +1,7 @@
 //! The turn loop and its context.
 
 mod adopted;
+mod advice;
 mod aftermath;
 mod answer;
 mod briefing;

@@ -28,6 +28,7 @@ CREATE TABLE participants (
     channel TEXT NOT NULL REFERENCES channels,
     parent TEXT REFERENCES participants,
     settings TEXT NOT NULL DEFAULT '{}',
+    model_route TEXT,                       -- what automatic model choice picked for its latest task
     deleted INTEGER NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX handles ON participants (handle) WHERE NOT deleted;

@@ -5,7 +5,7 @@ use std::path::Path;
 use kioku_protocol::turn::Mode;
 use kioku_protocol::world::{Agent, AgentStatus, Stance};
 use kioku_protocol::{ChannelId, Code, Error, ParticipantId, Result};
-use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, expand_id, params};
+use kioku_store::{Connection, Json, Mapped, Name, PathColumn, Row, Sql, Transaction, expand_id, params};
 use serde::{Deserialize, Serialize};
 
 use crate::{Change, Channel, channel, name};
@@ -159,6 +159,15 @@ pub fn free_handle(db: &Connection, wish: &str) -> Result<String> {
 
 pub fn get(db: &Connection, id: &ParticipantId) -> Result<Participant> {
     db.first(&select("id = ?"), [id], Participant::from_row)?.ok_or_else(|| missing(id.as_str()))
+}
+
+/// The name of the route that automatic model choice picked for its latest task.
+pub fn model_route(db: &Connection, id: &ParticipantId) -> Result<Option<String>> {
+    db.value("SELECT model_route FROM participants WHERE id = ?", [id])
+}
+
+pub fn set_model_route(transaction: &Transaction<'_>, id: &ParticipantId, route: Option<&str>) -> Result<()> {
+    transaction.run("UPDATE participants SET model_route = ? WHERE id = ?", params![route, id]).map(drop)
 }
 
 pub fn human(db: &Connection) -> Result<Participant> {

@@ -7,11 +7,13 @@ mod summary;
 mod window;
 
 use kioku_llm::{Item, Usage};
+use kioku_ops::decisions::{Use, is_on};
 use kioku_ops::{Call, originals};
 use kioku_protocol::Result;
 use kioku_protocol::inspect::Compacted;
 pub use window::{Room, Window};
 
+use crate::advice;
 use crate::context::Context;
 use crate::envelope;
 use crate::prompt::Prompt;
@@ -44,10 +46,13 @@ impl Compaction<'_> {
         let before = Fill::of(&view.entries);
         let mut cut = if self.request.is_some() { view.entries.len() } else { recent_start(&view.entries, room) };
 
-        let chosen = shorten::choose(&view.entries[..cut]);
+        let usual = shorten::choose(&view.entries[..cut]);
+        let advised = self.advised(&view.entries, &usual).await;
+        let is_enough = advised.is_some();
+        let chosen = advised.unwrap_or(usual);
         chosen.iter().for_each(|&index| shorten::to_ends(&mut view.entries[index], shorten::KEPT_BYTES));
         let mut shortened = chosen.len();
-        let summarized = self.needs_summary(&view.entries, cut);
+        let summarized = !is_enough && self.needs_summary(&view.entries, cut);
         if summarized {
             self.summarize(&mut view, cut).await?;
             (cut, shortened) = (1, 0);
@@ -82,6 +87,25 @@ impl Compaction<'_> {
             view.store(change, agent)
         })?;
         Ok(Compacted { tokens_after: view.tokens, shortened, summarized, ..unchanged })
+    }
+
+    /// `usual` less the results that the work still needs, if shortening only those takes a quarter off the request and
+    /// leaves room to go on.
+    async fn advised(&self, entries: &[Entry], usual: &[usize]) -> Option<Vec<usize>> {
+        if self.request.is_some() || !is_on(self.call, Use::Compaction) {
+            return None;
+        }
+        let (room, fill) = (self.room, Fill::of(entries));
+        let is_enough = |chosen: &[usize]| {
+            let saved: usize = chosen.iter().map(|&index| shorten::saving(&entries[index])).sum();
+            room.tokens(fill.bytes - saved) * 4 <= room.tokens(fill.bytes) * 3
+                && fill.conversation() - saved <= room.full()
+        };
+        if !is_enough(usual) {
+            return None;
+        }
+        let needed = advice::results::still_needed(self.call, entries, usual).await?;
+        Some(Vec::from_iter(usual.iter().copied().filter(|index| !needed.contains(index)))).filter(|it| is_enough(it))
     }
 
     fn needs_summary(&self, entries: &[Entry], cut: usize) -> bool {

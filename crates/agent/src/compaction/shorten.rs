@@ -31,6 +31,13 @@ pub fn choose(old: &[Entry]) -> Vec<usize> {
     chosen
 }
 
+/// The bytes that shortening an old result frees.
+pub fn saving(entry: &Entry) -> usize {
+    let mut short = Entry { item: entry.item.clone(), ..*entry };
+    to_ends(&mut short, KEPT_BYTES);
+    weight(&entry.item).saturating_sub(weight(&short.item))
+}
+
 /// Frees `excess` bytes if it can, from the largest results first. Returns how many it shortened.
 pub fn squeeze(recent: &mut [Entry], excess: usize) -> usize {
     let budget = recent.iter().map(result_bytes).sum::<usize>().saturating_sub(excess);

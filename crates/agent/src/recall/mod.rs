@@ -12,6 +12,7 @@ use kioku_protocol::{Code, MessageId, Result, TaskId};
 use serde::{Deserialize, Serialize};
 
 use self::notes::Notes;
+use crate::advice;
 
 const MAX_RELEVANT: usize = 8;
 const MAX_PREFERENCES: u32 = 20;
@@ -120,7 +121,8 @@ impl Recall {
             }
             found => found?,
         };
-        Ok(found.into_iter().map(|found| found.memory).filter(|memory| !self.was_just_said(memory)).collect())
+        let found = found.into_iter().map(|found| found.memory).filter(|memory| !self.was_just_said(memory)).collect();
+        Ok(advice::memories::applicable(call, query, found).await)
     }
 
     /// As with "remember that…", whose message the model has before it.

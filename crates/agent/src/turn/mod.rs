@@ -1,5 +1,6 @@
 //! One turn: take what is new, ask the model, run its calls, and again until it stops.
 
+mod advice;
 mod ending;
 mod news;
 mod reply;
@@ -20,6 +21,8 @@ use kioku_world::{authority, delegation};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::advice::checks::Checks;
+use crate::advice::request::Kind;
 use crate::briefing::Briefing;
 use crate::calls::{self, Pending};
 use crate::child;
@@ -50,6 +53,8 @@ pub struct Turn<'a> {
     chosen: Chosen,
     /// What `chosen` answers.
     wish: Wish,
+    /// The model that automatic choice has picked.
+    picked: Option<String>,
     context: Context,
     window: Window,
     repeats: Repeats,
@@ -61,6 +66,10 @@ pub struct Turn<'a> {
     is_child: bool,
     duty: Duty,
     recall: Recall,
+    /// What the human has said that is yet to be classified.
+    request: String,
+    kind: Option<Kind>,
+    checks: Checks,
     corrections: u32,
     end: TurnEnd,
 }
@@ -94,6 +103,7 @@ impl<'a> Turn<'a> {
             options,
             chosen,
             wish,
+            picked: None,
             window: Window::default(),
             repeats: Repeats::default(),
             briefing: Briefing::default(),
@@ -103,6 +113,9 @@ impl<'a> Turn<'a> {
             is_child,
             duty: Duty::default(),
             recall: Recall::default(),
+            request: String::new(),
+            kind: None,
+            checks: Checks::default(),
             corrections: 0,
             end: TurnEnd {
                 status: TurnStatus::Completed,
@@ -126,6 +139,7 @@ impl<'a> Turn<'a> {
     }
 
     async fn steps(&mut self) -> Result<()> {
+        self.pick_model().await?;
         let _warm_up = self.open()?;
         let services = self.services;
         loop {
@@ -138,16 +152,21 @@ impl<'a> Turn<'a> {
             }
             self.follow_task(&call)?;
             self.check_budget()?;
+            self.consider_request(&mut call).await?;
             self.take_memories(&call).await?;
             let (reply, duration) = self.ask_within_window(&call).await?;
             let stop = reply.stop;
             let pending = self.keep_reply(&call, reply, duration)?;
             if !pending.is_empty() {
                 self.duty.is_engaged |= pending.iter().any(Pending::has_effect);
-                let ran = calls::run_all(&mut call, &mut self.context, &pending).await;
+                let ran = calls::run_all(&mut call, &mut self.context, &pending, self.kind).await;
+                let ran = ran.map(|()| self.checks.note(&call, &pending, self.context.transcript.items()));
                 ran.and_then(|()| self.check_repeats(&call, &pending)).and(self.follow_task(&call))?;
                 self.visited = call.take_visited();
-            } else if self.is_finished(&call, stop)? && self.is_verified(&call).await? {
+            } else if self.is_finished(&call, stop)?
+                && self.is_unchallenged(&call).await?
+                && self.is_verified(&call).await?
+            {
                 return Ok(());
             }
             self.check_limits()?;
@@ -187,7 +206,7 @@ impl<'a> Turn<'a> {
 
     /// The human may have chosen another model or effort since the last step.
     async fn follow_settings(&mut self, call: &Call) -> Result<()> {
-        let wish = Wish::of(&self.options, &call.seat.participant.settings);
+        let wish = Wish::of(&self.options, &call.seat.participant.settings).or_model(self.picked.as_deref());
         if wish != self.wish {
             self.chosen = self.services.models.grant(&self.config, &self.origin.env, &wish).await?;
             (self.wish, self.window) = (wish, Window::default());

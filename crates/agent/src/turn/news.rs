@@ -55,6 +55,9 @@ impl Turn<'_> {
             if wakes {
                 self.recall.hear(&message);
             }
+            if wakes && message.sender == Sender::Human {
+                self.hear_request(call, &message.text);
+            }
         }
         if self.is_child && !self.context.has_messages(change)? {
             texts.insert(0, envelope::notice(&child::briefing(&call.seat.channel)));

@@ -113,7 +113,7 @@ impl Turn<'_> {
         is_whole: bool,
     ) -> Result<()> {
         let mut askers = if is_final { std::mem::take(&mut self.askers) } else { Vec::new() };
-        if self.duty.has_task() {
+        if self.duty.has_task() || (!self.is_child && self.checks.is_open(call)) {
             // The agent may be sent back, and then has more to tell them.
             self.askers.extend(askers.clone());
         }

@@ -1,5 +1,6 @@
 //! The real binary, server, sandbox, SBCL and SQLite. Only the model is scripted.
 
+mod advice;
 mod agenda;
 mod approval;
 mod approval_rules;

@@ -50,6 +50,13 @@ pub async fn ask(call: &Call, usage: Use, state: impl Into<Value>, questions: &[
     Asker::new(call, usage)?.ask(&state, questions).await
 }
 
+/// The ends of `text`, as part of a state or a question. Secrets go first, since a cut one would not be recognised.
+pub fn excerpt(call: &Call, text: &str, max_bytes: usize) -> String {
+    let redactor = &call.actor.redactor;
+    let ends = crate::ends(&redactor.without_secrets(text), max_bytes, |_, _| "too long".into());
+    redactor.without_secrets(ends).into_owned()
+}
+
 /// Stays with one back end, whatever is selected meanwhile.
 struct Asker<'a> {
     call: &'a Call,

@@ -41,6 +41,10 @@ impl Wish {
     pub fn of(options: &TurnOptions, settings: &Settings) -> Self {
         Self { model: options.model.clone().or_else(|| settings.model.clone()), effort: settings.effort.clone() }
     }
+
+    pub fn or_model(self, model: Option<&str>) -> Self {
+        Self { model: self.model.or_else(|| model.map(Into::into)), ..self }
+    }
 }
 
 impl Models {

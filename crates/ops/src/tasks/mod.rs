@@ -1,5 +1,6 @@
 //! Tasks: stating them, running their checks, and telling whether the evidence still holds.
 
+mod guard;
 pub mod memories;
 mod plan;
 pub(crate) mod prototype;
@@ -13,7 +14,7 @@ use kioku_journal::task;
 use kioku_protocol::event::EventKind;
 use kioku_protocol::task::{Task, TaskState};
 use kioku_protocol::{Result, TaskId};
-pub use plan::{MAX_TEXT_CHARS, check_from, set_by_user};
+pub use plan::{MAX_TEXT_CHARS, check_from, is_untouched, set_by_user};
 pub use survey::assess;
 pub(crate) use verify::Trial;
 pub use verify::{Verified, verify};

@@ -19,6 +19,7 @@ use crate::Call;
 pub const MAX_TEXT_CHARS: usize = 300;
 const MAX_COMMAND_BYTES: usize = 4096;
 const MAX_ENTRIES: usize = 50;
+const NOT_BEGUN: &str = "its agent has not begun";
 
 /// Programs that print what they are given, and those that print what is already there.
 const ECHOING: &[&str] = &["echo", "printf", "true", ":", "exit", "cd", "sleep"];
@@ -67,6 +68,14 @@ impl Plan {
             check: check.map(|check| check.register(call)).transpose()?,
             items: items.map(|items| few("items", items)?.into_iter().map(item).collect()).transpose()?,
         })
+    }
+
+    /// What the agent takes the work to be, if it gives a Goal that `former` does not have.
+    pub fn reading(&self, former: Option<&Task>) -> Option<String> {
+        let is_new = |goal: &&String| former.is_none_or(|task| !task.goal.check.by_user && task.goal.text != **goal);
+        let goal = self.goal.as_ref().filter(is_new).filter(|_| former.is_some() || self.check.is_some())?;
+        let items = self.items.as_ref().or(former.map(|task| &task.items)).into_iter().flatten();
+        Some(items.fold(format!("Goal: {goal}"), |text, item| format!("{text}\n- {}", item.text)))
     }
 
     pub fn begin(self) -> Result<(Item, Vec<Item>)> {
@@ -128,7 +137,12 @@ pub fn set_by_user(
         }
         _ => task::create(transaction, agent, &channel.workspace, &goal, &[])?,
     };
-    task::set_state(transaction, &task.id, TaskState::Waiting, Some("its agent has not begun"))
+    task::set_state(transaction, &task.id, TaskState::Waiting, Some(NOT_BEGUN))
+}
+
+/// Whether the user has set it, and no turn has taken it up since.
+pub fn is_untouched(task: &Task) -> bool {
+    task.reason.as_deref() == Some(NOT_BEGUN)
 }
 
 /// A check that is stated as for the `task` tool, under the same rules.

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::memories::{self, VerdictSpec};
 use super::plan::{CheckSpec, ItemSpec, MAX_TEXT_CHARS, Plan};
-use super::{Verified, advance, announce, assess, current, is_same_request, verify};
+use super::{Verified, advance, announce, assess, current, guard, is_same_request, verify};
 use crate::{Call, Kind, Operation, Output};
 
 /// States or revises your task. A check's command must exit 0, and its `tests` pass (names; by default any), or the regex `matches` its output or `file`. `paths` are the sources it depends on (default all).
@@ -46,7 +46,7 @@ impl Operation for TaskTool {
         }
         let mut task = current(call)?;
         if self.goal.is_some() || self.check.is_some() || self.items.is_some() {
-            task = Some(state(call, task, Plan::new(call, self.goal, self.check, self.items)?)?);
+            task = Some(state(call, task, Plan::new(call, self.goal, self.check, self.items)?).await?);
         }
         let mut task = task
             .ok_or_else(|| Error::new(Code::NotFound, "you have no task").hint("State one with `goal` and `check`."))?;
@@ -75,7 +75,7 @@ impl Operation for TaskTool {
 }
 
 /// Revises the live task, or else begins a new one.
-fn state(call: &Call, latest: Option<Task>, plan: Plan) -> Result<Task> {
+async fn state(call: &Call, latest: Option<Task>, plan: Plan) -> Result<Task> {
     // Otherwise a new task would be a way around a stop or a failure.
     if let Some(task) = latest.as_ref().filter(|task| !task.state.is_live())
         && is_same_request(call, task)?
@@ -83,6 +83,7 @@ fn state(call: &Call, latest: Option<Task>, plan: Plan) -> Result<Task> {
         return Err(halted(task));
     }
     let former = latest.filter(|task| task.state.is_live());
+    guard::check(call, former.as_ref(), &plan).await?;
     let task = call.services.store.write(|transaction| {
         let Some(former) = &former else {
             let (goal, items) = plan.begin()?;
