@@ -113,6 +113,7 @@ install_peers() {
     node_env "$peers/test-runners" vitest@3.2.4 vite@6.3.5 jest@29.7.0
     hub_model intfloat/e5-small-v2 ffb93f3bd4047442299a41ebb6fa998a38507c52
     hub_model cross-encoder/ms-marco-MiniLM-L6-v2 233902d25c440f23af6f7d6e94d2946bac0bee0a
+    node_env "$peers/mcp-servers" @modelcontextprotocol/server-{everything,filesystem}@2026.8.31
     if ! has cargo-nextest; then
         PATH=$peers/nextest/bin:$PATH
         has cargo-nextest || cargo install --locked --root "$peers/nextest" cargo-nextest@0.9.143 </dev/null >&2

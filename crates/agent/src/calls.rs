@@ -29,7 +29,8 @@ pub struct Pending {
 
 impl Pending {
     pub fn has_effect(&self) -> bool {
-        table::find(&self.tool_call.name).is_some_and(|tool| tool.kind == Kind::Effect)
+        kioku_ops::mcp::is_direct(&self.tool_call.name)
+            || table::find(&self.tool_call.name).is_some_and(|tool| tool.kind == Kind::Effect)
     }
 }
 

@@ -1,8 +1,10 @@
-//! kioku's own part of each request. It depends only on the route and the agent's settings, so that providers' caches
-//! stay warm.
+//! kioku's own part of each request. It depends only on the route, the agent's settings and the MCP servers, so that
+//! providers' caches stay warm.
 
 use kioku_config::Route;
 use kioku_llm::ToolSpec;
+use kioku_ops::mcp::Offer;
+pub use kioku_ops::table::spec;
 use kioku_ops::{Call, table};
 
 const SYSTEM: &str = include_str!("../prompts/system.md");
@@ -14,14 +16,11 @@ const TOOL_FRAME_BYTES: usize = 80;
 pub struct Prompt {
     route: Route,
     operations: Option<Vec<String>>,
+    mcp: Offer,
     pub system: String,
     pub tools: Vec<ToolSpec>,
     /// About what it adds to a request.
     pub bytes: usize,
-}
-
-pub fn spec(tool: &table::Declared) -> ToolSpec {
-    ToolSpec { name: tool.name.into(), description: tool.doc().into(), schema: tool.schema().clone() }
 }
 
 impl Prompt {
@@ -32,17 +31,25 @@ impl Prompt {
     }
 
     fn suits(&self, call: &Call) -> bool {
-        self.route == call.route && self.operations == call.seat.participant.settings.operations
+        self.route == call.route
+            && self.operations == call.seat.participant.settings.operations
+            && self.mcp == Offer::to(call)
     }
 
     pub fn new(call: &Call) -> Self {
         let (route, settings) = (call.route, &call.seat.participant.settings);
         let lisp = (route != Route::Off && call.may_use("lisp_eval")).then_some(LISP);
-        let parts: Vec<_> = [Some(SYSTEM), lisp, settings.instructions.as_deref()].into_iter().flatten().collect();
-        let tools: Vec<_> = table::offered(route).filter(|tool| call.may_use(tool.part_of)).map(spec).collect();
+        let mcp = Offer::to(call);
+        let parts: Vec<_> =
+            [Some(SYSTEM), lisp, mcp.text.as_deref(), settings.instructions.as_deref()].into_iter().flatten().collect();
+        let tools: Vec<_> = table::offered(route)
+            .filter(|tool| call.may_use(tool.part_of))
+            .map(spec)
+            .chain(mcp.tools.clone())
+            .collect();
         let system = parts.join("\n");
         let size = |tool: &ToolSpec| TOOL_FRAME_BYTES + tool.description.len() + tool.schema.to_string().len();
         let bytes = system.len() + tools.iter().map(size).sum::<usize>();
-        Self { route, operations: settings.operations.clone(), system, tools, bytes }
+        Self { route, operations: settings.operations.clone(), mcp, system, tools, bytes }
     }
 }

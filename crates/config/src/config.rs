@@ -7,6 +7,7 @@ use kioku_protocol::turn::Mode;
 use kioku_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::mcp::{Logins, foreign};
 use crate::sections::{
     Agents, Approval, Effort, Journal, Lisp, Memory, ModelFacts, Provider, Roles, Rules, Sandbox, Server, Terminal,
 };
@@ -37,6 +38,7 @@ pub struct Config {
     pub packages: crate::sections::Packages,
     pub planning: crate::sections::Planning,
     pub agents: Agents,
+    pub mcp: crate::sections::Mcp,
     pub memory: Memory,
     pub server: Server,
     pub skills: crate::sections::Skills,
@@ -46,6 +48,8 @@ pub struct Config {
     pub notices: Vec<String>,
     #[serde(skip)]
     pub keys: Keys,
+    #[serde(skip)]
+    pub mcp_logins: Logins,
 }
 
 impl Config {
@@ -53,12 +57,22 @@ impl Config {
     pub fn load(home: &Home, workspace: Option<&Path>) -> Result<Self> {
         let mut sources = Vec::from_iter(Source::read(&home.config_file())?);
         let mut notices = Vec::new();
-        match workspace.map(|workspace| trust::inspect(home, workspace)) {
+        match workspace.map(|workspace| trust::inspect(home, workspace, trust::SETTINGS)) {
             Some(Repository::Trusted(source)) => sources.push(source),
             Some(Repository::Ignored(notice)) => notices.push(notice),
             Some(Repository::Absent) | None => {}
         }
-        Ok(Self { notices, keys: Keys::load(home)?, ..Self::from_sources(home, &sources)? })
+        let mut config = Self::from_sources(home, &sources)?;
+        match workspace.map(|workspace| trust::inspect(home, workspace, trust::MCP_SERVERS)) {
+            Some(Repository::Trusted(source)) => {
+                let found = foreign::in_repository(&source)?;
+                notices.extend(found.skipped);
+                config.mcp.adopt(found.servers);
+            }
+            Some(Repository::Ignored(notice)) => notices.push(notice),
+            Some(Repository::Absent) | None => {}
+        }
+        Ok(Self { notices, keys: Keys::load(home)?, mcp_logins: Logins::load(home)?, ..config })
     }
 
     /// Later sources win.
@@ -76,6 +90,9 @@ impl Config {
     fn check(&self, sources: &[Source]) -> Result<()> {
         for (name, provider) in &self.providers {
             provider.check(name).map_err(|error| locate(error, &["providers", name], sources))?;
+        }
+        for (name, server) in &self.mcp.servers {
+            self.mcp.check(name, server).map_err(|error| locate(error, &["mcp", "servers", name], sources))?;
         }
         if let Some(spec) = &self.model {
             self.split_spec(spec).map_err(|error| locate(error, &["model"], sources))?;

@@ -11,6 +11,7 @@ pub mod file;
 mod home;
 pub mod instructions;
 mod keys;
+pub mod mcp;
 mod model;
 mod secrets;
 mod sections;

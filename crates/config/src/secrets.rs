@@ -11,11 +11,13 @@ pub const GITHUB_TOKEN_VARIABLES: [&str; 4] =
     ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
 impl Config {
-    /// Of every provider, in use or not: its key, its headers' values, and a password in its address. And gh's tokens.
+    /// Of every provider, in use or not: its key, its headers' values, and a password in its address. And the tokens of gh
+    /// and of MCP servers.
     pub fn secrets(&self, env: &Env) -> Vec<String> {
         let mut secrets: Vec<_> = self.key_variables().iter().filter_map(|name| env.get(name).cloned()).collect();
         secrets.extend(GITHUB_TOKEN_VARIABLES.iter().filter_map(|name| env.get(*name).cloned()));
         secrets.extend(self.keys.values().cloned());
+        secrets.extend(self.mcp.secrets(env).into_iter().chain(self.mcp_logins.secrets()));
         for provider in self.providers.values() {
             let private = provider.headers.iter().filter(|(name, _)| !is_public(&name.to_ascii_lowercase()));
             secrets.extend(private.map(|(_, value)| without_scheme(value.trim()).to_owned()));
@@ -26,12 +28,12 @@ impl Config {
     }
 }
 
-fn is_public(header: &str) -> bool {
+pub(crate) fn is_public(header: &str) -> bool {
     PUBLIC_HEADERS.contains(&header) || PUBLIC_ENDINGS.iter().any(|ending| header.ends_with(ending))
 }
 
 /// The token of `Bearer TOKEN`.
-fn without_scheme(value: &str) -> &str {
+pub(crate) fn without_scheme(value: &str) -> &str {
     let is_scheme = |word: &str| ["bearer", "basic", "token", "api-key"].iter().any(|it| word.eq_ignore_ascii_case(it));
     value.split_once(' ').filter(|(word, _)| is_scheme(word)).map_or(value, |(_, token)| token)
 }

@@ -18,13 +18,19 @@ pub struct Source {
 impl Source {
     /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let bytes = match file::open(path).and_then(|file| file::read_past(file, MAX_BYTES)) {
+        Self::read_up_to(path, MAX_BYTES)
+    }
+
+    pub fn read_up_to(path: &Path, limit: usize) -> Result<Option<Self>> {
+        let bytes = match file::open(path).and_then(|file| file::read_past(file, limit)) {
             Ok(bytes) => bytes,
             Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
             Err(cause) => return Err(invalid(format!("could not read {}: {cause}", path.display()))),
         };
-        if bytes.len() > MAX_BYTES {
-            return Err(invalid(format!("{} is larger than 1 MiB", path.display())).hint("Is it the right file?"));
+        if bytes.len() > limit {
+            return Err(
+                invalid(format!("{} is larger than {} MiB", path.display(), limit >> 20)).hint("Is it the right file?")
+            );
         }
         let (text, malformed) = file::decode(&bytes);
         let source = Self { path: path.to_owned(), text };

@@ -65,6 +65,7 @@ impl Journal {
             _ if left.is_batch => settle_batch(transaction, op),
             // A job answers for what it made of its input.
             kind if kind.starts_with("lisp_") || kind == "input" => settle_parent(transaction, op),
+            "mcp_read" => settle_parent(transaction, op),
             _ => close(transaction, op, OpState::Unknown, &fields(json!({ "message": UNCONFIRMED }))),
         })
     }

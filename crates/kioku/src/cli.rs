@@ -101,6 +101,7 @@ subcommands! {
         Approvals(approvals::Approvals),
         Trust(trust::Trust),
         Skills(skills::Skills),
+        Mcp(mcp::Mcp),
         Import(import::Import),
         Doctor(doctor::Doctor),
         #[command(subcommand)]

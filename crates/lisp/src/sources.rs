@@ -47,4 +47,5 @@ pub const SOURCES: &[Source] = &[
     source!("api/stage.lisp"),
     source!("api/functions.lisp"),
     source!("api/decisions.lisp"),
+    source!("api/mcp.lisp"),
 ];

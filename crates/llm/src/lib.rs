@@ -26,6 +26,6 @@ pub use client::{Client, Event};
 pub use error::{Error, ErrorKind};
 pub use history::{Image, Item, Reply, Stop, ToolCall, Usage};
 pub use model::{Api, Model};
-pub use network::Network;
+pub use network::{Network, crypto};
 pub use request::{Request, ToolSpec};
 pub use transcript::Transcript;

@@ -111,7 +111,7 @@ impl Route {
 }
 
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than AWS-LC")]
-pub(crate) fn crypto() -> Arc<CryptoProvider> {
+pub fn crypto() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 

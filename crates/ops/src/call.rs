@@ -165,8 +165,12 @@ impl Call {
     /// The client's environment as a command gets it: without the providers' keys or gh's, and with nothing that prompts.
     pub fn command_env(&self) -> Env {
         let mut env = Env::clone(&self.origin.env);
-        for name in
-            self.config.key_variables().into_iter().chain(kioku_config::GITHUB_TOKEN_VARIABLES.map(String::from))
+        for name in self
+            .config
+            .key_variables()
+            .into_iter()
+            .chain(kioku_config::GITHUB_TOKEN_VARIABLES.map(String::from))
+            .chain(self.config.mcp.token_variables())
         {
             if !self.config.sandbox.pass_env.contains(&name) {
                 env.remove(&name);

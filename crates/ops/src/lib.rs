@@ -14,6 +14,7 @@ pub mod embeddings;
 mod files;
 pub mod functions;
 mod lisp;
+pub mod mcp;
 pub mod memory;
 pub mod models;
 mod operation;

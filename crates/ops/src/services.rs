@@ -27,6 +27,7 @@ pub struct Services {
     pub decisions: crate::decisions::Traffic,
     pub lisp: kioku_lisp::Pool,
     pub language_servers: kioku_lsp::Pool,
+    pub mcp: kioku_mcp::Pool,
     pub staged: crate::staging::Shelf,
     pub jobs: Jobs,
     pub origins: Origins,
@@ -63,6 +64,7 @@ impl Services {
         let services = Self {
             lisp: kioku_lisp::Pool::new(supervisor.clone(), home.cache_dir.join("lisp"), home.data_dir.join("lisp")),
             language_servers: kioku_lsp::Pool::new(supervisor.clone()),
+            mcp: kioku_mcp::Pool::new(home.clone(), supervisor.clone()),
             staged: crate::staging::Shelf::open(home.data_dir.join("staged")),
             models: crate::models::Models::new(home.clone()),
             local_models: crate::embeddings::LocalModels::default(),

@@ -4,6 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use futures_util::future::BoxFuture;
 use kioku_config::Route;
+use kioku_llm::ToolSpec;
 use kioku_protocol::text::one_line;
 use kioku_protocol::{Code, Error, Result};
 use serde_json::Value;
@@ -27,6 +28,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::functions::operations());
     table.extend(crate::decisions::operations());
     table.extend(crate::channels::operations());
+    table.extend(crate::mcp::operations());
     table.extend(crate::ask::operations());
     table
 });
@@ -64,6 +66,10 @@ impl Declared {
     }
 }
 
+pub fn spec(tool: &Declared) -> ToolSpec {
+    ToolSpec { name: tool.name.into(), description: tool.doc().into(), schema: tool.schema().clone() }
+}
+
 pub fn all() -> &'static [Declared] {
     &TABLE
 }
@@ -81,7 +87,11 @@ pub fn find(name: &str) -> Option<&'static Declared> {
 pub async fn run(name: &str, arguments: Value, call: &Call) -> Result<Output> {
     let call = &*crate::tasks::prototype::demand(call);
     let redactor = &call.actor.redactor;
-    match (callable(name, call)?.run)(arguments, call).await {
+    let (declared, arguments) = match crate::mcp::redirect(name, &arguments, call) {
+        Some(redirected) => redirected,
+        None => (callable(name, call)?, arguments),
+    };
+    match (declared.run)(arguments, call).await {
         Ok(output) => Ok(output.without_keys(redactor)),
         Err(Error { code, message, hint }) => Err(Error {
             code,
@@ -93,7 +103,7 @@ pub async fn run(name: &str, arguments: Value, call: &Call) -> Result<Output> {
 
 fn callable(name: &str, call: &Call) -> Result<&'static Declared> {
     let may_call = |declared: &Declared| match call.via {
-        Via::Tool => declared.offered.on(call.route),
+        Via::Tool => declared.offered.on(call.route) || crate::mcp::is_finder(declared.name, call),
         Via::Lisp | Via::Client => true,
     };
     match find(name) {

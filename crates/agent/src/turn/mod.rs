@@ -146,6 +146,7 @@ impl<'a> Turn<'a> {
             let _pass = services.admission.enter(Work::Step(self.agent.clone()), &self.cancel).await?;
             let (mut call, causes) = (self.look_around()?, self.serving.lock().len());
             self.follow_settings(&call).await?;
+            kioku_ops::mcp::prepare(&call, self.end.steps == 0).await;
             self.take_news(&call)?;
             if self.serving.lock().len() != causes {
                 call = self.look_around()?;

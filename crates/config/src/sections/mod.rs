@@ -7,6 +7,7 @@ mod decisions;
 mod journal;
 mod language_servers;
 mod lisp;
+mod mcp;
 mod memory;
 mod models;
 mod packages;
@@ -25,6 +26,7 @@ pub use decisions::{DecisionBackend, Decisions, Hosted, Laya, ModelChoice, Model
 pub use journal::Journal;
 pub use language_servers::LanguageServer;
 pub use lisp::{Lisp, Route};
+pub use mcp::{Mcp, McpServer, ToolNames};
 pub use memory::{Memory, OFF, Save};
 pub use models::ModelFacts;
 pub use packages::Packages;

@@ -17,6 +17,7 @@ pub mod gc;
 pub mod import;
 pub mod journal;
 pub mod lisp;
+pub mod mcp;
 pub mod memory;
 pub mod plan;
 pub mod questions;

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::cli::Run;
 use crate::context::Context;
 
-/// Let this repository's .kioku/config.toml apply, until it changes
+/// Let this repository's .kioku/config.toml and .mcp.json apply, until they change
 #[derive(Args)]
 pub struct Trust {
     /// Stop trusting it
@@ -21,10 +21,9 @@ impl Run for Trust {
             kioku_config::untrust(&home, &workspace)?;
             format!("The settings of {} no longer apply.", workspace.display())
         } else {
-            format!(
-                "{} now applies. After any change it needs `kioku trust` again.",
-                kioku_config::trust(&home, &workspace)?.display()
-            )
+            let applies = |path: &std::path::PathBuf| format!("{} now applies. ", path.display());
+            let files: String = kioku_config::trust(&home, &workspace)?.iter().map(applies).collect();
+            files + "After any change it needs `kioku trust` again."
         };
         context.console.report(&json!({ "workspace": workspace, "trusted": !self.revoke }), |_| said)
     }

@@ -27,6 +27,7 @@ mod lisp_command;
 mod lisp_repl;
 mod lisp_routes;
 mod lisp_runtime;
+mod mcp;
 mod memory;
 mod messages;
 mod messages_model;

@@ -62,9 +62,13 @@
                 (brief 300 "~?" (simple-condition-format-control error) (simple-condition-format-arguments error))
                 (first (uiop:split-string (brief 300 "~a" error) :separator '(#\Newline))))))
 
+(defvar *before-reading* #'identity
+  "Gets each source before it is read, to make the symbols that exist only on demand.")
+
 (defun map-forms (function source)
   "Read each form of SOURCE and call FUNCTION with it and its start and end, before reading the next."
   (let ((source (coerce source 'text)))
+    (funcall *before-reading* source)
     ;; Not WITH-INPUT-FROM-STRING, whose stream would be gone while a reader error still refers to it.
     (loop with stream = (make-string-input-stream source)
           for start = (skip-blanks source (file-position stream))

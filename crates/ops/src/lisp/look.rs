@@ -114,8 +114,16 @@ impl Operation for LispDescribe {
         if given(&self.symbol).is_some_and(|name| name.trim().eq_ignore_ascii_case("examples")) {
             return Ok(Output::Text(SKILL.split_once("\n---\n").map_or(SKILL, |(_, body)| body).trim().into()));
         }
+        let symbol = given(&self.symbol);
+        if let Some(tools) = crate::mcp::describe(call, symbol.unwrap_or_default()).await {
+            return tools.map(Output::Text);
+        }
         let (owner, settings) = (owner(call), settings(call));
-        unless_cancelled(call, |pool| pool.describe(&owner, &settings, given(&self.symbol))).await.map(Output::Text)
+        let mut text = unless_cancelled(call, |pool| pool.describe(&owner, &settings, symbol)).await?;
+        if let Some(name) = symbol.filter(|_| text.starts_with("Nothing is called")) {
+            text.extend(crate::mcp::matches_for(call, name).await);
+        }
+        Ok(Output::Text(text))
     }
 }
 

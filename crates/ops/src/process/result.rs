@@ -47,6 +47,9 @@ impl Operation for GetResult {
             return Ok(Output::Json(self.page(call, prefix, OpState::Succeeded, &text)));
         }
         let op = services.store.read(|db| query::resolve_own(db, &call.actor.participant, prefix))?;
+        if let Some(image) = crate::mcp::saved_image(call, &op, self.section.as_deref())? {
+            return Ok(image);
+        }
         match services.jobs.get(&op) {
             Some(job) => self.control(call, &job).await?,
             None if self.input.as_ref().is_some_and(|input| !input.is_empty()) => {

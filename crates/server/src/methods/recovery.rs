@@ -45,6 +45,7 @@ async fn stop(asked: &Asked, workspace: &Path) -> Result<Stopped> {
     stop_jobs().await;
     join_all(worker_keys(asked, workspace)?.iter().map(|(key, _)| services.lisp.abort_pause(key))).await;
     services.language_servers.end_in(workspace);
+    services.mcp.retain_in(workspace, |_| false);
     let ended = services.supervisor.end_where(|job| job.workspace() == workspace).await;
     let stopped = stopped?;
     services.store.sync().await?;
