@@ -99,6 +99,7 @@ subcommands! {
         Answer(questions::Reply),
         #[command(subcommand)]
         Approvals(approvals::Approvals),
+        Web(web::Web),
         Trust(trust::Trust),
         Skills(skills::Skills),
         Mcp(mcp::Mcp),

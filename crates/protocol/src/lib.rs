@@ -26,6 +26,7 @@ pub mod planning;
 pub mod review;
 pub mod rewind;
 pub mod server;
+pub mod settings;
 pub mod task;
 pub mod text;
 pub mod turn;

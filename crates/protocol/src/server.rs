@@ -13,6 +13,7 @@ methods! {
     "hello": Hello => ServerInfo;
     "abort": Abort => ();
     "watch": Watch => ();
+    "vouch": Vouch => ();
     "server.stop": Stop => ();
     "status": GetStatus => Status;
     "doctor": Doctor => Vec<Finding>;
@@ -52,6 +53,12 @@ impl Build {
 /// Interrupts the work that this connection's open requests began. Each still gets its response.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Abort {}
+
+/// Fails with `DENIED` if kioku started the client, or any of these processes, for which the client is about to act.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Vouch {
+    pub pids: Vec<u32>,
+}
 
 /// Asks for events from now on, in place of any earlier choice.
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -46,6 +46,28 @@ pub struct Sum {
     pub unknown: Unknown,
 }
 
+impl Sum {
+    /// The name, calls, input, cached input, output and cost, for people. A `+` marks a figure that leaves calls out.
+    pub fn row(&self, name: &str) -> [String; 6] {
+        let figure = |known: Option<String>, unknown: u64| match known {
+            Some(known) if unknown > 0 => known + "+",
+            known => known.unwrap_or("unknown".into()),
+        };
+        let tokens = |known: Option<u64>, unknown| figure(known.map(|count| count.to_string()), unknown);
+        let is_whole = self.unknown.cached == self.unknown.input;
+        let share =
+            self.cached.zip(self.input).filter(|_| is_whole).and_then(|(cached, all)| (cached * 100).checked_div(all));
+        [
+            name.into(),
+            self.calls.to_string(),
+            tokens(self.input, self.unknown.input),
+            tokens(self.cached, self.unknown.cached) + &share.map(|share| format!(" ({share}%)")).unwrap_or_default(),
+            tokens(self.output, self.unknown.output),
+            figure(self.cost.map(|cost| format!("${cost:.4}")), self.unknown.cost),
+        ]
+    }
+}
+
 /// How many calls each figure leaves out.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unknown {

@@ -33,3 +33,4 @@ pub mod trust;
 pub mod tui;
 pub mod undo;
 pub mod usage;
+pub mod web;

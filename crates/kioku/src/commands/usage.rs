@@ -1,6 +1,6 @@
 use clap::Args;
 use kioku_protocol::Result;
-use kioku_protocol::usage::{GetUsage, Report, Sum, Unknown};
+use kioku_protocol::usage::{GetUsage, Report, Unknown};
 
 use crate::cli::Run;
 use crate::console::table;
@@ -34,32 +34,13 @@ fn describe(report: &Report) -> String {
         [("PURPOSE", by_purpose), ("CHANNEL", by_channel), ("MODEL", by_model), ("DAY (UTC)", by_day)]
     {
         rows.push([title, "CALLS", "INPUT", "CACHED", "OUTPUT", "COST"].map(Into::into));
-        rows.extend(groups.iter().map(|group| row(&group.name, &group.sum)));
+        rows.extend(groups.iter().map(|group| group.sum.row(&group.name)));
         rows.push(Default::default());
     }
-    rows.push(row("total", total));
+    rows.push(total.row("total"));
     let mut text = table(rows);
     if total.unknown != Unknown::default() {
         text += "\n\nA + marks a sum that leaves out calls whose figure is unknown. Prices go under [models].";
     }
     text
-}
-
-fn row(name: &str, sum: &Sum) -> [String; 6] {
-    let figure = |known: Option<String>, unknown: u64| match known {
-        Some(known) if unknown > 0 => known + "+",
-        known => known.unwrap_or("unknown".into()),
-    };
-    let tokens = |known: Option<u64>, unknown| figure(known.map(|count| count.to_string()), unknown);
-    let is_whole = sum.unknown.cached == sum.unknown.input;
-    let share =
-        sum.cached.zip(sum.input).filter(|_| is_whole).and_then(|(cached, all)| (cached * 100).checked_div(all));
-    [
-        name.into(),
-        sum.calls.to_string(),
-        tokens(sum.input, sum.unknown.input),
-        tokens(sum.cached, sum.unknown.cached) + &share.map(|share| format!(" ({share}%)")).unwrap_or_default(),
-        tokens(sum.output, sum.unknown.output),
-        figure(sum.cost.map(|cost| format!("${cost:.4}")), sum.unknown.cost),
-    ]
 }

@@ -60,5 +60,6 @@ mod turns;
 mod undo;
 mod undo_model;
 mod usage;
+mod web;
 mod worktrees;
 mod world;

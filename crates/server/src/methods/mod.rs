@@ -28,6 +28,7 @@ mod review;
 mod rewind;
 mod send;
 mod server;
+mod settings;
 mod task;
 mod turn;
 mod undo;
@@ -71,6 +72,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(rewind::routes());
     routes.extend(send::routes());
     routes.extend(server::routes());
+    routes.extend(settings::routes());
     routes.extend(task::routes());
     routes.extend(turn::routes());
     routes.extend(undo::routes());

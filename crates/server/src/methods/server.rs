@@ -1,7 +1,7 @@
 //! Watching and stopping the server.
 
 use kioku_journal::query;
-use kioku_protocol::server::{GetStatus, Status, Stop, Watch};
+use kioku_protocol::server::{GetStatus, Status, Stop, Vouch, Watch};
 use kioku_protocol::world::AgentStatus;
 use kioku_protocol::{Code, Error, Result};
 use kioku_world::{channel, participant};
@@ -13,7 +13,7 @@ use crate::session::Asked;
 const MAX_UNRESOLVED_SHOWN: usize = 3;
 
 pub(super) fn routes() -> Vec<Route> {
-    vec![route::<Watch>(), route::<Stop>(), route::<GetStatus>()]
+    vec![route::<Watch>(), route::<Vouch>(), route::<Stop>(), route::<GetStatus>()]
 }
 
 impl Handle for Watch {
@@ -23,6 +23,18 @@ impl Handle for Watch {
         let mut feed = Feed::open(asked.services(), self.after)?;
         feed.channel = self.channel;
         asked.follow(feed);
+        Ok(())
+    }
+}
+
+impl Handle for Vouch {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<()> {
+        if self.pids.iter().any(|pid| asked.services().supervisor.owns(*pid)) {
+            return Err(Error::new(Code::Denied, "this is for people, and kioku started the process that asks")
+                .hint("Agents use their tools."));
+        }
         Ok(())
     }
 }
