@@ -11,6 +11,7 @@ mod ci;
 mod code;
 mod compaction;
 mod crash;
+mod decisions;
 mod delegate;
 mod deletion;
 mod embeddings;
