@@ -8,11 +8,13 @@ use kioku_decisions::{Decided, Question, prompt};
 use kioku_protocol::{Code, Error, Result};
 
 use crate::Call;
-use crate::models::{Consultation, Purpose, consult};
+use crate::models::{Consultation, Purpose, consult, grant};
 
 pub async fn ask(call: &Call, purpose: Purpose, input: String, questions: &[Question]) -> Result<Decided> {
     let (schema, seconds) = (prompt::schema(questions), call.config.decisions.model_timeout_s);
     let mut bounded = call.clone();
+    // Apart from the call, so that a mistake in the settings keeps its own words.
+    bounded.model = Some(grant(call, Some(Role::Check)).await?.spec);
     bounded.actor.cancel = call.actor.cancel.child_token();
     let asked = Consultation {
         purpose,
@@ -39,7 +41,6 @@ pub async fn ask(call: &Call, purpose: Purpose, input: String, questions: &[Ques
 /// A provider's own words may quote the request.
 fn without_body(error: Error) -> Error {
     let (code, what) = match error.code {
-        Code::Config | Code::NoModel => return error,
         Code::Cancelled => return super::cancelled(),
         Code::ProviderAuth => (Code::DecisionAuth, "did not accept the key"),
         Code::ContextOverflow => (Code::DecisionTooLarge, "found the request too large"),
