@@ -112,6 +112,7 @@ install_peers() {
     python_env "$peers/uv" uv==0.13.15
     node_env "$peers/language-servers" pyright@1.1.414 typescript-language-server@5.3.0 typescript@5.9.3
     node_env "$peers/browser" playwright-core@1.64.1 typescript@5.9.3 @types/node@20.9.5 @biomejs/biome@2.6.11
+    node_env "$peers/protocol-clients" @agentclientprotocol/sdk@2.12.1 @modelcontextprotocol/client@2.6.0
     node_env "$peers/test-runners" vitest@3.2.4 vite@6.3.5 jest@29.7.0
     hub_model intfloat/e5-small-v2 ffb93f3bd4047442299a41ebb6fa998a38507c52
     hub_model cross-encoder/ms-marco-MiniLM-L6-v2 233902d25c440f23af6f7d6e94d2946bac0bee0a

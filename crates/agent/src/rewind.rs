@@ -64,7 +64,7 @@ impl Rewinding {
                 db.first(sql, params![agent.id, channel.id, id], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))?;
             Ok(Cut { agent, from })
         };
-        let agents = participant::residents(db, &channel.id)?.into_iter().filter(|resident| !resident.is_human());
+        let agents = participant::residents(db, &channel.id)?.into_iter().filter(|resident| resident.is_agent());
         let cuts = agents.map(cut).collect::<Result<_>>()?;
         Ok(Self { channel, message, end: timeline::end(db)?, cuts })
     }

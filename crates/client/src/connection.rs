@@ -44,12 +44,12 @@ impl Client {
     }
 
     /// Waits for the response, passing on each event that arrives before it.
-    pub fn call_watching<M: Method>(
-        &mut self,
-        method: &M,
-        mut on_event: impl FnMut(Arc<Event>),
-    ) -> Result<M::Response> {
-        let sent = self.requests.send(method)?;
+    pub fn call_watching<M: Method>(&mut self, method: &M, on_event: impl FnMut(Arc<Event>)) -> Result<M::Response> {
+        self.response_to::<M>(self.requests.send(method)?, on_event)
+    }
+
+    /// The same for a request that has been sent.
+    pub fn response_to<M: Method>(&mut self, sent: u64, mut on_event: impl FnMut(Arc<Event>)) -> Result<M::Response> {
         loop {
             match self.incoming.receive()? {
                 Frame::Event(event) => on_event(event),

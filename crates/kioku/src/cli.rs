@@ -104,6 +104,7 @@ subcommands! {
         Skills(skills::Skills),
         Mcp(mcp::Mcp),
         Import(import::Import),
+        Acp(acp::Acp),
         Doctor(doctor::Doctor),
         #[command(subcommand)]
         Server(server::Server),

@@ -35,6 +35,8 @@ pub enum Offered {
     WithShell,
     /// Unless Lisp is off.
     WithLisp,
+    /// Only to other programs, for what an agent gets by taking turns. It is no Lisp function.
+    ToGuests,
     /// No model's tool: a function for Lisp and for clients.
     Never,
 }
@@ -45,7 +47,7 @@ impl Offered {
             Self::Always => true,
             Self::WithShell => route != Route::Only,
             Self::WithLisp => route != Route::Off,
-            Self::Never => false,
+            Self::ToGuests | Self::Never => false,
         }
     }
 }

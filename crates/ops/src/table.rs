@@ -29,6 +29,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     table.extend(crate::decisions::operations());
     table.extend(crate::channels::operations());
     table.extend(crate::mcp::operations());
+    table.push(declare::<crate::channels::Inbox>());
     table.extend(crate::ask::operations());
     table
 });
@@ -103,6 +104,7 @@ pub async fn run(name: &str, arguments: Value, call: &Call) -> Result<Output> {
 
 fn callable(name: &str, call: &Call) -> Result<&'static Declared> {
     let may_call = |declared: &Declared| match call.via {
+        _ if declared.offered == Offered::ToGuests => call.seat.participant.is_guest(),
         Via::Tool => declared.offered.on(call.route) || crate::mcp::is_finder(declared.name, call),
         Via::Lisp | Via::Client => true,
     };

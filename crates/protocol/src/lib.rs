@@ -12,6 +12,7 @@ pub mod event;
 pub mod files;
 pub mod function;
 pub mod glance;
+pub mod guest;
 mod id;
 pub mod import;
 pub mod inspect;

@@ -57,6 +57,13 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
+/// As a Markdown code block that nothing in `text` can close.
+pub fn fenced(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end_matches(['\r', '\n']))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

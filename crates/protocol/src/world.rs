@@ -24,6 +24,9 @@ pub struct Agent {
     pub mode: Option<Mode>,
     pub stance: Stance,
     pub read_only: bool,
+    /// It is another program, which calls tools and takes no turns.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub guest: bool,
 }
 
 /// How freely an agent changes files, within its mode.

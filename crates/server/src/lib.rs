@@ -29,6 +29,8 @@ struct Server {
     /// For each workspace, what `kioku cancel` fires to stop the human's own calls there.
     cancels: Mutex<HashMap<PathBuf, (CancellationToken, tokio_util::task::TaskTracker)>>,
     plans: Mutex<HashMap<kioku_protocol::PlanId, methods::planning::Running>>,
+    /// The connection that last took each guest's seat.
+    guests: Mutex<HashMap<kioku_protocol::ParticipantId, std::sync::Weak<session::Session>>>,
     /// Held while a file is imported.
     importing: Arc<tokio::sync::Mutex<()>>,
     /// Held while a checkpoint is taken, restored or deleted.

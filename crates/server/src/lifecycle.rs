@@ -67,6 +67,7 @@ async fn serve(home: Home) -> Result<()> {
         services,
         agents,
         clients: 0.into(),
+        guests: Default::default(),
         importing: Arc::default(),
         cancels: Default::default(),
         plans: Default::default(),

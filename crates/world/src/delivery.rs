@@ -108,6 +108,7 @@ pub(crate) fn distribute(
             continue;
         }
         let wakes = match recipient.wake {
+            _ if recipient.participant.is_guest() => false,
             Wake::No => false,
             Wake::Counted => spend_wake(change, draft, cause)?,
             Wake::Free => true,

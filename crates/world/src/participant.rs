@@ -1,4 +1,4 @@
-//! Participants: the human and the agents, each residing in exactly one channel.
+//! Participants: the human, the agents and the guests, each residing in exactly one channel.
 
 use std::path::Path;
 
@@ -27,6 +27,8 @@ pub struct Participant {
 pub enum Kind {
     Human,
     Agent,
+    /// Another program. It calls tools with an agent's authority, and is never woken.
+    Guest,
 }
 
 /// What follows a participant from channel to channel. An absent value means the configuration's.
@@ -85,6 +87,15 @@ impl Participant {
         self.kind == Kind::Human
     }
 
+    /// Whether kioku runs turns for it.
+    pub fn is_agent(&self) -> bool {
+        self.kind == Kind::Agent
+    }
+
+    pub fn is_guest(&self) -> bool {
+        self.kind == Kind::Guest
+    }
+
     /// As clients see it. Only the server knows `status`.
     pub fn describe(&self, db: &Connection, status: AgentStatus) -> Result<Agent> {
         Ok(Agent {
@@ -99,6 +110,7 @@ impl Participant {
             mode: self.settings.mode,
             stance: self.settings.stance(),
             read_only: self.settings.read_only,
+            guest: self.is_guest(),
         })
     }
 
@@ -146,7 +158,7 @@ pub fn create(change: &Change<'_>, participant: Participant) -> Result<Participa
 
 /// The channel's first agent, made and named after the channel if it has none.
 pub fn ensure_agent(change: &Change<'_>, channel: &Channel) -> Result<Participant> {
-    match residents(change, &channel.id)?.into_iter().find(|resident| resident.kind == Kind::Agent) {
+    match residents(change, &channel.id)?.into_iter().find(Participant::is_agent) {
         Some(agent) => Ok(agent),
         None => create(change, Participant::agent(free_handle(change, &channel.name)?, channel)),
     }
@@ -155,6 +167,15 @@ pub fn ensure_agent(change: &Change<'_>, channel: &Channel) -> Result<Participan
 /// An unused handle like `wish`.
 pub fn free_handle(db: &Connection, wish: &str) -> Result<String> {
     name::free_handle(wish, |candidate| Ok(with_handle(db, candidate)?.is_some()))
+}
+
+/// An unused name like `wish`, for both a participant and its channel.
+pub fn free_name_with_channel(db: &Connection, wish: &str) -> Result<String> {
+    name::free_handle(wish, |name| {
+        Ok(name::check_channel_name(name).is_err()
+            || with_handle(db, name)?.is_some()
+            || channel::named(db, name)?.is_some())
+    })
 }
 
 pub fn get(db: &Connection, id: &ParticipantId) -> Result<Participant> {

@@ -114,11 +114,7 @@ fn prompt(context: &mut Context, arguments: &[String]) -> Result<String> {
         (words, piped) if piped.trim().is_empty() => Ok(words),
         (words, piped) if words.is_empty() => Ok(piped),
         // In a fence, an `@name` in the input mentions nobody.
-        (words, piped) => {
-            let longest_run = piped.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest_run.max(2) + 1);
-            Ok(format!("{words}\n\n{fence}\n{}\n{fence}", piped.trim_end_matches(['\r', '\n'])))
-        }
+        (words, piped) => Ok(format!("{words}\n\n{}", kioku_protocol::text::fenced(&piped))),
     }
 }
 

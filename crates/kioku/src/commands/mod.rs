@@ -1,5 +1,6 @@
 //! One module for each command or family of commands.
 
+pub mod acp;
 pub mod agenda;
 pub mod agent;
 pub mod approvals;

@@ -4,6 +4,7 @@ mod advice;
 mod agenda;
 mod approval;
 mod approval_rules;
+mod bridges;
 mod cast;
 mod channel_tools;
 mod checkpoints;

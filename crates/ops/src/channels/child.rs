@@ -9,7 +9,7 @@ use kioku_store::Connection;
 use kioku_world::delegation::{self, Delegation};
 use kioku_world::delivery::Audience;
 use kioku_world::participant::Settings;
-use kioku_world::{Change, Channel, Participant, channel, message, name, participant};
+use kioku_world::{Change, Channel, Participant, channel, message, participant};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -135,11 +135,7 @@ fn create(change: &Change<'_>, call: &Call, spec: &ChildSpec, tree: Option<&Work
 /// One name for both the child and its channel.
 fn free_name(db: &Connection, spec: &ChildSpec) -> Result<String> {
     let first_words = || spec.task.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
-    name::free_handle(&spec.handle.clone().unwrap_or_else(first_words), |name| {
-        Ok(name::check_channel_name(name).is_err()
-            || participant::with_handle(db, name)?.is_some()
-            || channel::named(db, name)?.is_some())
-    })
+    participant::free_name_with_channel(db, &spec.handle.clone().unwrap_or_else(first_words))
 }
 
 fn settings(call: &Call, spec: &ChildSpec) -> Settings {

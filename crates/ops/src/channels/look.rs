@@ -128,7 +128,7 @@ fn words(query: Option<&str>) -> Result<Vec<Regex>> {
 }
 
 /// A model gets part of a long text: that around `word`, or else that from `offset`. `rest` says how to read on.
-fn entry(call: &Call, message: Message, word: Option<&Regex>, offset: usize) -> Value {
+pub(super) fn entry(call: &Call, message: Message, word: Option<&Regex>, offset: usize) -> Value {
     let Message { seq, from, sender, text, channel, at, .. } = message;
     let (shown, rest) = match word.and_then(|word| word.find(&text)) {
         _ if call.via != Via::Tool => (text.as_str(), None),

@@ -1,10 +1,12 @@
 //! Working with other agents: sending, delegating, and looking through channels.
 
 mod child;
+mod inbox;
 mod look;
 mod send;
 
 pub use child::{ChildSpec, check_token_budget, start_child};
+pub(crate) use inbox::Inbox;
 use kioku_journal::{Receipt, query};
 use kioku_protocol::world::Message;
 use kioku_protocol::{Code, Error, MessageId, Result};

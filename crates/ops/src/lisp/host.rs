@@ -13,7 +13,9 @@ use crate::{Call, Operation, Output, Via, table};
 
 pub fn tools() -> Arc<[Tool]> {
     static TOOLS: LazyLock<Arc<[Tool]>> = LazyLock::new(|| {
-        let declared = table::all().iter().filter(|declared| declared.name != LispComplete::NAME);
+        let declared = table::all()
+            .iter()
+            .filter(|declared| declared.name != LispComplete::NAME && declared.offered != crate::Offered::ToGuests);
         declared.map(|it| Tool { name: it.name.into(), doc: it.doc().into(), schema: it.schema().clone() }).collect()
     });
     TOOLS.clone()

@@ -72,14 +72,21 @@ impl Operation for Memory {
 impl Memory {
     async fn propose(self, call: &Call, text: String, old: Option<stored::Memory>) -> Result<Output> {
         let (services, actor) = (&call.services, &call.actor);
+        let unproven = || (None, Admit::Hold("it came with no evidence that kioku could check".into()));
+        // A guest's conversation with its user is not here to be quoted.
+        let is_guest = call.seat.participant.is_guest();
         let (evidence, admit) = match &self.quote {
-            // Another program, or a person's Lisp, has no conversation here to quote.
-            _ if actor.is_human => (None, Admit::Hold("it came with no evidence that kioku could check".into())),
+            // Nor has a person's Lisp one.
+            _ if actor.is_human => unproven(),
             Some(quote) => {
                 let seen =
                     services.store.read(|db| witness::for_agent(db, &call.seat.channel.id, &actor.participant))?;
-                (Some(kioku_memory::quote(&seen, quote)?), admit(&call.config))
+                match kioku_memory::quote(&seen, quote) {
+                    Err(_) if is_guest => unproven(),
+                    evidence => (Some(evidence?), admit(&call.config)),
+                }
             }
+            None if is_guest => unproven(),
             None => {
                 return Err(Error::new(Code::InvalidArgument, "a memory needs a `quote` as its evidence")
                     .hint("Copy a passage exactly from the user's message or a tool's result."));

@@ -15,7 +15,7 @@ use serde_json::Value;
 const MAX_EVENTS: u32 = 4000;
 
 /// Their results are a model's words, or instructions.
-const HEARSAY: [&str; 6] = ["memory", "delegate", "channel_send", "task", "agenda", "skill"];
+const HEARSAY: [&str; 8] = ["memory", "delegate", "channel_send", "channels", "inbox", "task", "agenda", "skill"];
 
 /// So much of either end tells which whole result a shortened one stands for.
 const END_BYTES: usize = 256;

@@ -60,7 +60,13 @@ impl Operation for TaskTool {
             Some(_) if !task.state.is_live() => return Err(halted(&task)),
             Some(Action::Verify) => {
                 let task = advance(&call.services, &task.id, TaskState::Working, None)?;
-                return Ok(verify(call, task).await?.output());
+                let mut verified = verify(call, task).await?;
+                // A guest has no turn at whose end it would be judged.
+                if call.seat.participant.is_guest() && verified.task.is_verified() {
+                    call.gate().require_resolved(&call.actor.workspace)?;
+                    verified.task = advance(&call.services, &verified.task.id, TaskState::Done, None)?;
+                }
+                return Ok(verified.output());
             }
             Some(Action::Wait) => TaskState::Waiting,
             Some(Action::Fail) => TaskState::Failed,

@@ -24,7 +24,7 @@ impl Handle for GetGlance {
     async fn handle(self, asked: &Asked) -> Result<Glance> {
         let services = asked.services();
         let (workspace, agent, used) = services.store.read(|db| {
-            let agent = participant::residents(db, &self.channel)?.into_iter().find(|resident| !resident.is_human());
+            let agent = participant::residents(db, &self.channel)?.into_iter().find(|resident| resident.is_agent());
             let used = agent.as_ref().map(|agent| usage::so_far(db, &agent.id)).transpose()?;
             Ok((channel::get(db, &self.channel)?.workspace, agent, used.unwrap_or_default()))
         })?;

@@ -67,7 +67,7 @@ fn agent(db: &Connection, request: &GetContext, asked: &Asked) -> Result<Partici
             None => Vec::new(),
         },
     };
-    candidates.into_iter().find(|candidate| !candidate.is_human()).ok_or_else(|| {
+    candidates.into_iter().find(|candidate| candidate.is_agent()).ok_or_else(|| {
         Error::new(Code::NotFound, "there is no agent here, so there is no context")
             .hint("Name one from `kioku agent list`.")
     })

@@ -12,6 +12,7 @@ mod embeddings;
 mod files;
 mod function;
 mod glance;
+mod guest;
 mod import;
 mod in_channel;
 mod inspect;
@@ -56,6 +57,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(glance::routes());
     routes.extend(files::routes());
     routes.extend(function::routes());
+    routes.extend(guest::routes());
     routes.extend(import::routes());
     routes.extend(in_channel::routes());
     routes.extend(inspect::routes());

@@ -114,7 +114,7 @@ async fn check(exec: &Exec, asked: &Asked, channel: Option<&Channel>) -> Result<
         .hint("Wait for it to end, or leave out `--model`, `--mode` and the like to join that turn."));
     }
     let own_model =
-        residents.iter().find(|resident| !resident.is_human()).and_then(|agent| agent.settings.model.as_deref());
+        residents.iter().find(|resident| resident.is_agent()).and_then(|agent| agent.settings.model.as_deref());
     asked.services().models.choose(&config, &asked.env, exec.options.model.as_deref().or(own_model)).await?;
     Ok(kioku_ops::redactor(&config, &asked.env))
 }

@@ -7,11 +7,11 @@ use kioku_protocol::Result;
 use crate::cli::{Run, subcommands};
 use crate::context::Context;
 
-/// Manage the MCP servers whose tools agents get
+/// Manage the MCP servers whose tools agents get. Alone, serve kioku's own tools on standard input and output
 #[derive(Args)]
 pub struct Mcp {
     #[command(subcommand)]
-    action: Action,
+    action: Option<Action>,
 }
 
 subcommands! {
@@ -28,6 +28,9 @@ subcommands! {
 
 impl Run for Mcp {
     fn run(self, context: &mut Context) -> Result<u8> {
-        self.action.run(context)
+        match self.action {
+            Some(action) => action.run(context),
+            None => kioku_bridges::serve_mcp(context.launcher()?).map(|()| 0),
+        }
     }
 }
