@@ -2,8 +2,22 @@
 
 use candle_core::{CpuStorage, InplaceOp2, Layout, Result, Tensor, bail};
 use candle_nn::VarBuilder;
-use candle_transformers::models::bert::{Config, HiddenAct};
+use serde::Deserialize;
 use tokenizers::Encoding;
+
+/// What is needed of a model's `config.json`.
+#[derive(Deserialize)]
+pub(crate) struct Config {
+    pub vocab_size: usize,
+    pub hidden_size: usize,
+    pub max_position_embeddings: usize,
+    num_hidden_layers: usize,
+    num_attention_heads: usize,
+    intermediate_size: usize,
+    type_vocab_size: usize,
+    hidden_act: String,
+    layer_norm_eps: f64,
+}
 
 pub(crate) struct Bert {
     words: Tensor,
@@ -17,7 +31,7 @@ pub(crate) struct Bert {
 impl Bert {
     pub fn load(weights: &VarBuilder<'_>, config: &Config) -> Result<Self> {
         let (width, heads) = (config.hidden_size, config.num_attention_heads);
-        if config.hidden_act != HiddenAct::Gelu || heads == 0 || !width.is_multiple_of(heads) {
+        if config.hidden_act != "gelu" || heads == 0 || !width.is_multiple_of(heads) {
             bail!("its activation or its attention heads are not those of a plain BERT");
         }
         let table = |name, rows| weights.get((rows, width), &format!("embeddings.{name}_embeddings.weight"));

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
-use candle_transformers::models::bert::Config;
 use kioku_protocol::{Code, Error, Result};
 use serde_json::Value;
 use tokenizers::{EncodeInput, Encoding, Tokenizer, TruncationParams};
 
-use crate::bert::{Bert, Dense};
+use crate::bert::{Bert, Config, Dense};
 use crate::catalog::{CONFIG, TOKENIZER, WEIGHTS};
 use crate::{Local, Side};
 
