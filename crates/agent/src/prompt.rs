@@ -9,12 +9,14 @@ use kioku_ops::{Call, table};
 
 const SYSTEM: &str = include_str!("../prompts/system.md");
 const LISP: &str = include_str!("../prompts/lisp.md");
+const LEAN: &str = include_str!("../prompts/lean.md");
 
 /// A tool's name, and what a wire format puts around it.
 const TOOL_FRAME_BYTES: usize = 80;
 
 pub struct Prompt {
     route: Route,
+    is_lean: bool,
     operations: Option<Vec<String>>,
     mcp: Offer,
     pub system: String,
@@ -31,25 +33,26 @@ impl Prompt {
     }
 
     fn suits(&self, call: &Call) -> bool {
-        self.route == call.route
+        (self.route, self.is_lean) == (call.route, call.is_lean())
             && self.operations == call.seat.participant.settings.operations
             && self.mcp == Offer::to(call)
     }
 
     pub fn new(call: &Call) -> Self {
         let (route, settings) = (call.route, &call.seat.participant.settings);
-        let lisp = (route != Route::Off && call.may_use("lisp_eval")).then_some(LISP);
-        let mcp = Offer::to(call);
-        let parts: Vec<_> =
-            [Some(SYSTEM), lisp, mcp.text.as_deref(), settings.instructions.as_deref()].into_iter().flatten().collect();
-        let tools: Vec<_> = table::offered(route)
+        let (is_lean, mcp) = (call.is_lean(), Offer::to(call));
+        let (shown, behind_lisp): (Vec<_>, Vec<_>) = table::offered(if is_lean { Route::Both } else { route })
             .filter(|tool| call.may_use(tool.part_of))
-            .map(spec)
-            .chain(mcp.tools.clone())
-            .collect();
-        let system = parts.join("\n");
+            .partition(|tool| !is_lean || tool.name.starts_with("lisp_"));
+        let lisp = match is_lean {
+            true => Some(LEAN.replace("NAMES", &Vec::from_iter(behind_lisp.iter().map(|tool| tool.name)).join(" "))),
+            false => call.has_lisp().then(|| LISP.into()),
+        };
+        let parts = [Some(SYSTEM), lisp.as_deref(), mcp.text.as_deref(), settings.instructions.as_deref()];
+        let system = Vec::from_iter(parts.into_iter().flatten()).join("\n");
+        let tools: Vec<_> = shown.into_iter().map(spec).chain(mcp.tools.clone()).collect();
         let size = |tool: &ToolSpec| TOOL_FRAME_BYTES + tool.description.len() + tool.schema.to_string().len();
         let bytes = system.len() + tools.iter().map(size).sum::<usize>();
-        Self { route, operations: settings.operations.clone(), mcp, system, tools, bytes }
+        Self { route, is_lean, operations: settings.operations.clone(), mcp, system, tools, bytes }
     }
 }

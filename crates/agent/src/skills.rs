@@ -28,12 +28,14 @@ impl SkillList {
             return None;
         }
         list.warnings.drain(..).for_each(|warning| call.notify(warning));
-        Some(&list.text)
+        Some(list.text.as_str()).filter(|text| !text.is_empty())
     }
 
     fn find(call: &Call) -> Self {
         let catalog = kioku_ops::skills::catalog(call);
-        let text = catalog.listing(call.config.skills.list_bytes as usize);
+        // A lean prompt has no room for kioku's own skills, which `skill` still finds.
+        let is_listed = !call.is_lean() || catalog.skills.iter().any(|skill| skill.path.is_some());
+        let text = if is_listed { catalog.listing(call.config.skills.list_bytes as usize) } else { String::new() };
         let mut skipped = catalog.warnings.iter().filter(|warning| warning.skipped);
         let mut warnings: Vec<_> = skipped.by_ref().take(MAX_WARNINGS).map(ToString::to_string).collect();
         warnings.extend(skipped.next().map(|_| "More skills were not loaded. `kioku skills list` names them.".into()));

@@ -24,6 +24,7 @@ pub struct Config {
     pub effort: Option<Effort>,
     pub mode: Mode,
     pub approval: Approval,
+    pub tools: crate::sections::Tools,
     /// The tables as written. [`Config::resolve_model`] lays them over the built-in providers.
     pub providers: BTreeMap<String, Provider>,
     /// By `PROVIDER/MODEL`.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use kioku_config::{Approval, Config, Route};
+use kioku_config::{Approval, Config, Route, Tools};
 use kioku_journal::{Actor, IntoError, Journal, Rules, blocking};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::Mode;
@@ -126,6 +126,15 @@ impl Call {
 
     pub fn may_use(&self, tool: &str) -> bool {
         self.seat.participant.settings.operations.as_ref().is_none_or(|allowed| allowed.iter().any(|name| name == tool))
+    }
+
+    pub fn has_lisp(&self) -> bool {
+        self.route != Route::Off && self.may_use("lisp_eval")
+    }
+
+    /// Whether the model is shown only the Lisp tools. Without Lisp it needs them all.
+    pub fn is_lean(&self) -> bool {
+        self.config.tools == Tools::Lean && self.has_lisp()
     }
 
     pub(crate) fn require_tool(&self, tool: &str) -> Result<()> {

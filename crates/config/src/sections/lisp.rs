@@ -39,4 +39,14 @@ pub enum Route {
     Ask,
 }
 
+/// How many of the tools a model is shown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tools {
+    #[default]
+    Full,
+    /// Only Lisp's, through which it reaches the others.
+    Lean,
+}
+
 words!(Route);

@@ -25,7 +25,7 @@ pub use code::Code;
 pub use decisions::{DecisionBackend, Decisions, Hosted, Laya, ModelChoice, ModelRoute, Nimble, Use, Uses};
 pub use journal::Journal;
 pub use language_servers::LanguageServer;
-pub use lisp::{Lisp, Route};
+pub use lisp::{Lisp, Route, Tools};
 pub use mcp::{Mcp, McpServer, ToolNames};
 pub use memory::{Memory, OFF, Save};
 pub use models::ModelFacts;

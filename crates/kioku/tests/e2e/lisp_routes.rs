@@ -197,3 +197,23 @@ fn the_command_changes_one_channels_route() {
     assert_eq!(route(&home, "enable")["route"], "only");
     home.kioku(["lisp", "--route", "off", "--channel", "absent"]).status(1);
 }
+
+#[test]
+fn lean_tools_fit_in_4_kb_and_reach_everything_through_lisp() {
+    let code = r#"(tools:read :path "a.py") (tools:edit :path "a.py" :old-text "x" :new-text "y")"#;
+    for api in Api::ALL {
+        let model = ScriptedModel::start([calls("lisp_eval", serde_json::json!({"code": code})), says("Done.")]);
+        let home = TestHome::with_api(&model, api).with_config("tools = 'lean'").with_file("a.py", "x\n");
+        home.kioku(["exec", "hi"]).success();
+        let first = model.request(0);
+        assert!(first.raw.len() < 4000, "{} bytes", first.raw.len());
+        assert!(first.tool_names().iter().all(|name| name.starts_with("lisp_")));
+        assert!(first.system().contains("exec result"));
+        assert_eq!(home.read("a.py"), "y\n");
+
+        model.push(says("Hello."));
+        home.configure("lisp.route = 'off'");
+        home.kioku(["exec", "hi"]).success();
+        assert!(model.last_request().tool_names().contains(&"exec".into()));
+    }
+}

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use kioku_config::Route;
 use kioku_journal::task::prototype;
 use kioku_protocol::task::TaskState;
 use kioku_protocol::text::one_line;
@@ -18,7 +17,7 @@ const MAX_CAUSE_CHARS: usize = 200;
 pub fn demand(call: &Call) -> Cow<'_, Call> {
     let mut call = Cow::Borrowed(call);
     if call.mode == Mode::Protected && !call.actor.is_human && !call.actor.policy.is_read_only() {
-        let has_lisp = call.route != Route::Off && call.may_use("lisp_eval") && call.may_use("lisp_inspect");
+        let has_lisp = call.has_lisp() && call.may_use("lisp_inspect");
         call.to_mut().actor.needs_prototype = has_lisp;
     }
     call
