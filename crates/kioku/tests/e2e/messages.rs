@@ -207,7 +207,7 @@ fn a_backlog_of_ten_thousand_arrives_in_order_across_restarts_with_no_further_se
     office.run(["status"]);
     office.settle();
     let history = office.history("a");
-    assert_eq!(history.len(), 10_001);
+    assert_eq!(history.len(), 10_001, "{:?}", history.last());
     assert!(office.heard("ann") == history);
     never.open();
 }

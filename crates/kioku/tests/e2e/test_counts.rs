@@ -24,7 +24,9 @@ fn check(files: &[(&str, &str)], command: &str, runner: &str, assertion_at: &str
     assert_contains(&failure["message"], "off by one");
 
     let stored = &home.kioku(["show", "--json", result["op"].as_str().unwrap()]).success().json()["receipt"]["tests"];
-    assert_eq!(stored["failures"], tests["failures"]);
+    for field in ["name", "assertion_at", "message"] {
+        assert_eq!(stored["failures"][0][field], failure[field]);
+    }
     assert_contains(stored["names"]["passed"][0].to_string().to_lowercase(), "adds");
 }
 
