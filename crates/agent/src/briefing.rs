@@ -22,6 +22,7 @@ pub struct Told {
     planning: bool,
     instructions: BTreeMap<String, Digest>,
     skills: Option<Digest>,
+    kinds: Option<Digest>,
     /// Whose agenda, and how far others had changed it.
     agenda: (String, i64),
     pub memories: crate::recall::Known,
@@ -35,6 +36,8 @@ pub struct Briefing {
     /// The repository of each workspace that it has been in.
     repositories: BTreeMap<PathBuf, PathBuf>,
     skills: Option<SkillList>,
+    /// The workspace whose agent definitions it has looked at.
+    kinds_of: Option<PathBuf>,
     /// The folders that it last worked in.
     latest: Vec<PathBuf>,
 }
@@ -57,6 +60,10 @@ impl Briefing {
             notices.push(envelope::notice(&now.surroundings));
         }
         notices.extend(SkillList::news(&mut self.skills, call, &mut now.skills).map(envelope::notice));
+        if self.kinds_of.as_ref() != Some(&call.actor.workspace) {
+            self.kinds_of = Some(call.actor.workspace.clone());
+            notices.extend(crate::kinds::news(call, &mut now.kinds).as_deref().map(envelope::notice));
+        }
         for Instruction { path, text, notice } in self.unread(call, visited) {
             let (path, digest) = (path.display().to_string(), Digest::of(text.as_bytes()));
             if now.instructions.insert(path.clone(), digest) == Some(digest) {

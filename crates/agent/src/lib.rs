@@ -12,6 +12,7 @@ mod compaction;
 mod context;
 mod duty;
 mod envelope;
+mod kinds;
 mod learning;
 pub mod planning;
 mod prompt;

@@ -32,6 +32,8 @@ pub struct Config {
     pub roles: Roles,
     pub decisions: crate::sections::Decisions,
     pub rules: Rules,
+    pub hooks: crate::sections::Hooks,
+    pub fetch: crate::sections::Fetch,
     pub sandbox: Sandbox,
     pub journal: Journal,
     pub lisp: Lisp,
@@ -127,15 +129,17 @@ impl Config {
 
 fn merged(sources: &[Source]) -> Result<Config> {
     let mut table = toml::Table::new();
-    let mut rules = Vec::new();
+    let (mut rules, mut hooks) = (Vec::new(), crate::sections::Hooks::default());
     for source in sources {
         // Only a file by itself can give an error its line.
-        rules.push(source.settings()?.rules);
+        let own = source.settings()?;
+        rules.push(own.rules);
+        hooks.extend(own.hooks);
         overlay(&mut table, source.table()?);
     }
     let mut config: Config = table.try_into().map_err(Error::internal)?;
     rules.into_iter().for_each(|earlier| config.rules.keep_denials_of(earlier));
-    Ok(config)
+    Ok(Config { hooks, ..config })
 }
 
 /// Tables merge key by key; anything else, a list too, is replaced.

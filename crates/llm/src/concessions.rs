@@ -10,6 +10,7 @@ const OPTIONAL_FIELDS: &[(&str, &[&str])] = &[
     ("include", &["encrypted content is not supported", "\"include\"", "'include'"]),
 ];
 const BAD_REASONING: &[&str] = &["invalid_encrypted_content", "signature", "of type 'reasoning'", "item with id"];
+const BAD_SEARCH: &[&str] = &["server_tool_use", "web_search_tool_result", "web_search_call", "cannot be modified"];
 const STRICT_TEMPLATE: &[&str] = &["must alternate", "length of 9", "length 9", "after role 'tool'"];
 const SCHEMA_FIELDS: &[&str] = &["response_format", "json_schema", "text.format", "output_config", "output format"];
 
@@ -41,9 +42,11 @@ impl Concessions {
             return None;
         }
         let has_native = |item: &Item| matches!(item, Item::Assistant(r) if r.is_from(model) && !r.native.is_empty());
-        if failure.mentions(BAD_REASONING) && items.iter().skip(self.native_from).any(has_native) {
-            self.native_from = items.len();
-            return Some("without the earlier reasoning".into());
+        for (words, parts) in [(BAD_REASONING, "reasoning"), (BAD_SEARCH, "searches")] {
+            if failure.mentions(words) && items.iter().skip(self.native_from).any(has_native) {
+                self.native_from = items.len();
+                return Some(format!("without the earlier {parts}"));
+            }
         }
         if failure.mentions(&["image", "multimodal"]) && items.iter().skip(self.images_from).any(has_images) {
             self.images_from = items.len();

@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use crate::concessions::Concessions;
-use crate::{Api, Image, Item, Model, Reply, ToolCall};
+use crate::{Api, Image, Item, Model, Reply, Stop, ToolCall};
 
 const NO_RESULT: &str = "This call was interrupted, and no result was recorded.";
 const NO_VISION: &str = "[An image is left out here, because this model cannot take it.]";
@@ -23,7 +23,7 @@ pub(crate) struct Exchange<'a> {
     pub bridge: Option<&'static str>,
 }
 
-/// Has text or calls.
+/// Has text, calls or searches.
 pub(crate) struct Said<'a> {
     pub text: &'a str,
     pub calls: Vec<Call<'a>>,
@@ -125,10 +125,13 @@ impl<'a> Normalizer<'a> {
 
     fn said(&self, index: usize, reply: &'a Reply) -> Said<'a> {
         let text = if reply.text.trim().is_empty() { "" } else { &reply.text };
-        if text.is_empty() && reply.calls.is_empty() {
+        let own = reply.is_from(self.model);
+        let native: &[Value] = if own && index >= self.concessions.native_from { &reply.native } else { &[] };
+        let has_only_searched =
+            reply.stop == Stop::Paused && native.iter().any(|part| part["type"] == "server_tool_use");
+        if text.is_empty() && reply.calls.is_empty() && !has_only_searched {
             return Said { text: "(no reply)", calls: Vec::new(), native: &[] };
         }
-        let own = reply.is_from(self.model);
         let mut calls: Vec<Call> = Vec::new();
         for (position, call) in reply.calls.iter().enumerate() {
             let fresh = !self.used_ids.contains(&call.id) && calls.iter().all(|earlier| earlier.id != call.id);
@@ -137,7 +140,7 @@ impl<'a> Normalizer<'a> {
             let arguments = if call.parse_arguments().is_ok() { &call.arguments } else { "{}" };
             calls.push(Call { id, name: legal_name(call), arguments });
         }
-        Said { text, calls, native: if own && index >= self.concessions.native_from { &reply.native } else { &[] } }
+        Said { text, calls, native }
     }
 
     fn accepts_id(&self, id: &str, own: bool) -> bool {

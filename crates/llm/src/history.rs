@@ -109,6 +109,8 @@ pub enum Stop {
     /// Refused by the model or stopped by the provider's filter.
     Refused,
     Interrupted,
+    /// The provider broke off a long run of its own searches, and the model has more to say.
+    Paused,
 }
 
 /// Token counts. `None` means that the provider did not say, which is not zero.

@@ -14,6 +14,7 @@ mod history;
 mod model;
 mod network;
 mod request;
+mod search;
 mod sse;
 mod stream;
 #[cfg(test)]

@@ -46,6 +46,8 @@ pub struct Model {
     pub max_output_tokens: Option<u32>,
     /// Without it, a short note stands in for each image.
     pub vision: bool,
+    /// Offers the provider's own web search, in the formats that have one.
+    pub web_search: bool,
     /// How long a reply may go without progress. Comments and pings are not progress.
     pub stall_timeout: Duration,
     pub max_retries: u32,
@@ -68,6 +70,7 @@ impl Model {
             effort: None,
             max_output_tokens: None,
             vision: true,
+            web_search: false,
             stall_timeout: Duration::from_secs(300),
             max_retries: 5,
             retry_delay: Duration::from_secs(1),

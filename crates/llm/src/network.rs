@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,6 +36,16 @@ impl Network {
             cert_file: get("SSL_CERT_FILE").map(PathBuf::from),
             cert_dirs: get("SSL_CERT_DIR"),
         }
+    }
+
+    pub fn has_proxy(&self, url: &Url) -> bool {
+        self.route(url).proxy.is_some()
+    }
+
+    /// A client that finds the host of `url` at `addresses` and nowhere else, unless a proxy connects for it. Blocks.
+    pub fn pinned(&self, url: &Url, addresses: &[SocketAddr]) -> Result<reqwest::Client, Error> {
+        let builder = self.route(url).builder()?.resolve_to_addrs(url.host_str().unwrap_or_default(), addresses);
+        builder.build().map_err(not_set_up)
     }
 
     pub(crate) fn route(&self, url: &Url) -> Route {
@@ -88,12 +98,14 @@ pub(crate) struct Route {
 
 impl Route {
     pub fn build(&self) -> Result<reqwest::Client, Error> {
-        let failed =
-            |cause: &dyn fmt::Display| Error::new(ErrorKind::Config, format!("could not set up HTTP: {cause}"));
+        self.builder()?.build().map_err(not_set_up)
+    }
+
+    fn builder(&self) -> Result<reqwest::ClientBuilder, Error> {
         let roots = if self.needs_certificates { self.network.certificates()? } else { RootCertStore::empty() };
         let mut tls = ClientConfig::builder_with_provider(crypto())
             .with_safe_default_protocol_versions()
-            .map_err(|cause| failed(&cause))?
+            .map_err(not_set_up)?
             .with_root_certificates(roots)
             .with_no_client_auth();
         tls.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
@@ -106,8 +118,12 @@ impl Route {
         if let Some(address) = &self.proxy {
             builder = builder.proxy(parse_proxy(address)?.no_proxy(NoProxy::from_string(&self.network.no_proxy)));
         }
-        builder.build().map_err(|cause| failed(&cause))
+        Ok(builder)
     }
+}
+
+fn not_set_up(cause: impl fmt::Display) -> Error {
+    Error::new(ErrorKind::Config, format!("could not set up HTTP: {cause}"))
 }
 
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than AWS-LC")]

@@ -57,6 +57,8 @@ pub struct Call {
     pub via: Via,
     /// The snapshots of the evaluation that makes the call.
     pub(crate) code: Option<Arc<crate::code::Session>>,
+    /// Whether the before-hooks have had the command that it runs, as the arguments of `exec`.
+    pub(crate) hooks_saw_command: bool,
     /// The folders that it has worked in, whose instructions the agent may not have yet.
     visited: Arc<Mutex<Vec<PathBuf>>>,
 }
@@ -106,6 +108,7 @@ impl Call {
             config: config.clone(),
             mode,
             code: None,
+            hooks_saw_command: false,
             visited: Arc::default(),
         }
     }

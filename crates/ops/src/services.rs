@@ -30,6 +30,7 @@ pub struct Services {
     pub mcp: kioku_mcp::Pool,
     pub staged: crate::staging::Shelf,
     pub jobs: Jobs,
+    pub(crate) unfinished_pages: crate::fetch::Unfinished,
     pub origins: Origins,
     pub admission: Admission,
     /// Work that must record its outcome before the server exits.
@@ -75,6 +76,7 @@ impl Services {
             journal,
             supervisor,
             jobs: Jobs::default(),
+            unfinished_pages: crate::fetch::Unfinished::default(),
             origins: Origins::default(),
             admission: Admission::default(),
             tasks: TaskTracker::new(),
@@ -93,6 +95,7 @@ impl Services {
     /// Reads the settings as they are now, and applies those that concern the whole server.
     pub fn config(&self, workspace: &Path) -> Result<Arc<Config>> {
         let mut config = Config::load(&self.home, Some(workspace))?;
+        crate::hooks::check(&config.hooks)?;
         // One back end and one journal serve all workspaces, so no repository has a say in them.
         let own = Config::load(&self.home, None)?;
         self.supervisor.set_backend(backend_choice(&own));

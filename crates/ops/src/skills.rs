@@ -85,7 +85,7 @@ pub fn catalog(call: &Call) -> Catalog {
 }
 
 /// The user's own skills are open even in protected mode, unless they lie where an agent could have put them.
-fn as_caller<T>(call: &Call, work: impl FnOnce(Reader<'_>) -> T) -> T {
+pub(crate) fn as_caller<T>(call: &Call, work: impl FnOnce(Reader<'_>) -> T) -> T {
     let (policy, workspace) = (&call.actor.policy, &call.actor.workspace);
     let is_out_of_reach = !policy.user_home().starts_with(workspace);
     let may_read = |path: &Path, is_users: bool| match is_users && is_out_of_reach && !path.starts_with(workspace) {

@@ -15,6 +15,7 @@ static TABLE: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     let mut table = Vec::new();
     table.extend(crate::files::operations());
     table.extend(crate::process::operations());
+    table.extend(crate::fetch::operations());
     table.extend(crate::testing::operations());
     table.extend(crate::ci::operations());
     table.extend(crate::packages::operations());
@@ -80,6 +81,11 @@ pub fn offered(route: Route) -> impl Iterator<Item = &'static Declared> {
     all().iter().filter(move |declared| declared.offered.on(route))
 }
 
+/// The names that a list of allowed tools is made of.
+pub(crate) fn tool_names() -> Vec<&'static str> {
+    all().iter().filter(|declared| declared.name == declared.part_of).map(|declared| declared.name).collect()
+}
+
 pub fn find(name: &str) -> Option<&'static Declared> {
     all().iter().find(|declared| declared.name == name)
 }
@@ -92,7 +98,8 @@ pub async fn run(name: &str, arguments: Value, call: &Call) -> Result<Output> {
         Some(redirected) => redirected,
         None => (callable(name, call)?, arguments),
     };
-    match (declared.run)(arguments, call).await {
+    let admitted = crate::hooks::before(call, declared.part_of, declared.name, &arguments).await?;
+    match admitted.after((declared.run)(arguments, call).await).await {
         Ok(output) => Ok(output.without_keys(redactor)),
         Err(Error { code, message, hint }) => Err(Error {
             code,

@@ -1,4 +1,4 @@
-//! Markdown files with front matter: skills, and the user's slash commands.
+//! Markdown files with front matter: skills, agent definitions, and the user's slash commands.
 //!
 //! What people write there is seldom valid YAML (`description: Use when: …`, `argument-hint: [a] [b]`), so each field
 //! is read from its own lines, and a fault in one spoils no other.
@@ -52,11 +52,7 @@ impl<'a> Document<'a> {
 
     /// A top-level field, on one line. None if it is missing or empty.
     pub fn field(&self, key: &str) -> Option<String> {
-        let mut lines = self.front.lines();
-        let start = lines.find_map(|line| {
-            let (name, value) = line.split_once(':')?;
-            name.trim_end().trim_matches(['"', '\'']).eq_ignore_ascii_case(key).then(|| value.trim())
-        })?;
+        let (start, lines) = self.after(key)?;
         let more = lines.take_while(|line| line.is_empty() || line.starts_with(char::is_whitespace));
         let is_block = start.starts_with(['>', '|']) && without_comment(start).len() <= 3;
         let start = if is_block { "" } else { start };
@@ -75,6 +71,31 @@ impl<'a> Document<'a> {
             "false" | "no" | "off" => Some(false),
             _ => None,
         }
+    }
+
+    /// Words parted by commas or spaces, or a YAML list. None if the field is missing or blank, which `[]` is not.
+    pub fn list(&self, key: &str) -> Option<Vec<String>> {
+        let (start, lines) = self.after(key)?;
+        let more = lines
+            .take_while(|line| line.is_empty() || line.starts_with(|c: char| c.is_whitespace() || "-#]".contains(c)));
+        let text = single_spaced(std::iter::once(start).chain(more).filter_map(|line| line.split('#').next()));
+        let mut is_in_parentheses = false;
+        let words = text.split(|c| {
+            is_in_parentheses = c == '(' || is_in_parentheses && c != ')';
+            !is_in_parentheses && " ,[]\"'".contains(c)
+        });
+        let words = words.filter(|word| !word.trim_matches(['-', '>', '|']).is_empty()).map(Into::into).collect();
+        (!text.is_empty()).then_some(words)
+    }
+
+    /// What follows a top-level key on its line, and the lines after that.
+    fn after(&self, key: &str) -> Option<(&'a str, std::str::Lines<'a>)> {
+        let mut lines = self.front.lines();
+        let start = lines.find_map(|line| {
+            let (name, value) = line.split_once(':')?;
+            name.trim_end().trim_matches(['"', '\'']).eq_ignore_ascii_case(key).then(|| value.trim())
+        })?;
+        Some((start, lines))
     }
 }
 
@@ -98,6 +119,23 @@ fn unquoted(value: &str, quote: char) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_is_read_however_it_is_written() {
+        let list =
+            |written: &str| Document::parse(&format!("---\ntools:{written}\nmodel: x\n---")).unwrap().list("tools");
+        for written in [
+            " Read, Bash(git add, x)",
+            " Read Bash(git add, x) # no more",
+            " [\"Read\", 'Bash(git add, x)']",
+            " [\n  Read,\n  Bash(git add, x),\n]",
+            "\n- Read # to look\n# - Write\n- Bash(git add, x)",
+            " >-\n  Read,\n  Bash(git add, x)",
+        ] {
+            assert_eq!(list(written).unwrap(), ["Read", "Bash(git add, x)"], "{written}");
+        }
+        assert_eq!([list(" []"), list("")], [Some(Vec::new()), None]);
+    }
 
     #[test]
     fn a_field_is_read_however_it_is_written() {

@@ -1,5 +1,6 @@
 //! Finds, reads, deploys and installs skills, in the Agent Skills format.
 
+pub mod agents;
 mod bundled;
 mod catalog;
 pub mod front_matter;

@@ -17,6 +17,7 @@ pub struct Site(Arc<Mutex<State>>);
 #[derive(Default)]
 struct State {
     pages: BTreeMap<String, Page>,
+    redirects: BTreeMap<String, String>,
     requests: Vec<String>,
 }
 
@@ -42,6 +43,10 @@ impl Site {
 
     pub fn put(&self, path: &str, media_type: &'static str, body: impl Into<Vec<u8>>) {
         self.0.lock().pages.insert(path.into(), Page { media_type, bodies: vec![body.into()] });
+    }
+
+    pub fn redirect(&self, path: &str, location: &str) {
+        self.0.lock().redirects.insert(path.into(), location.into());
     }
 
     /// Gives successive requests for `path` successive answers.
@@ -70,6 +75,12 @@ impl Site {
         let (status, media_type, body) = {
             let mut state = self.0.lock();
             state.requests.push(request);
+            if let Some(location) = state.redirects.get(&path) {
+                return write!(
+                    stream.get_mut(),
+                    "HTTP/1.1 302 Found\r\nlocation: {location}\r\nconnection: close\r\n\r\n"
+                );
+            }
             match state.pages.get_mut(&path) {
                 Some(Page { media_type, bodies }) if bodies.len() > 1 => (200, *media_type, bodies.remove(0)),
                 Some(Page { media_type, bodies }) => (200, *media_type, bodies[0].clone()),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use kioku_llm::{Item, ToolCall, ToolSpec};
-use kioku_ops::{Call, Output, ends, table};
+use kioku_ops::{Call, Output, ends, hooks, table};
 use kioku_protocol::text::one_line;
 use kioku_protocol::{Code, Error, Result};
 use kioku_workspace::Read;
@@ -37,7 +37,11 @@ pub async fn answer(call: &Call, tool_calls: &[ToolCall]) -> Vec<Item> {
 
 async fn run(call: &Call, tool_call: &ToolCall) -> Result<String> {
     match tool_call.name.as_str() {
-        "read" => read(call, crate::calls::parse(tool_call)?).await,
+        "read" => {
+            let arguments = crate::calls::parse(tool_call)?;
+            let admitted = hooks::before(call, "read", "read", &arguments).await?;
+            Ok(admitted.after(read(call, arguments).await.map(Output::Text)).await?.into_text().0)
+        }
         "search" => {
             let (found, _) = table::run("search", crate::calls::parse(tool_call)?, call).await?.into_text();
             Ok(ends(&found, RESULT_BYTES, |_, _| "narrow the search".into()))

@@ -19,6 +19,7 @@ impl Turn<'_> {
     pub(super) fn is_finished(&mut self, call: &Call, stop: Stop) -> Result<bool> {
         match stop {
             Stop::Finished => {}
+            Stop::Paused => return Ok(false),
             Stop::Interrupted => return Err(interrupted()),
             Stop::Refused => return Err(Error::new(Code::Provider, "the model or its provider refused to go on")),
             Stop::Length => {

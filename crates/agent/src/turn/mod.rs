@@ -132,10 +132,15 @@ impl<'a> Turn<'a> {
         let _worker_stays = self.services.lisp.hold(self.agent.as_str());
         let stepped = self.steps().await;
         let closed = self.close_task(stepped.as_ref().err()).await;
-        match stepped.and(closed) {
+        let hooked = if self.config.hooks.turn_end.is_empty() { None } else { self.look_around().ok() };
+        let end = match stepped.and(closed) {
             Ok(()) => self.end,
             Err(error) => self.end.with_error(error),
+        };
+        if let Some(call) = hooked {
+            kioku_ops::hooks::turn_end(&call, &end).await;
         }
+        end
     }
 
     async fn steps(&mut self) -> Result<()> {

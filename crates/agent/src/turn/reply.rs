@@ -9,6 +9,7 @@ use kioku_ops::Call;
 use kioku_ops::models::{Purpose, Spent, model_error};
 use kioku_protocol::Result;
 use kioku_protocol::event::EventKind;
+use kioku_protocol::text::one_line;
 use kioku_protocol::turn::Usage;
 use kioku_world::delivery::Audience;
 use kioku_world::message::{self, Draft};
@@ -21,6 +22,8 @@ use crate::prompt::Prompt;
 
 impl Turn<'_> {
     pub(super) async fn ask_model(&mut self, call: &Call) -> Result<Reply> {
+        let can_search = self.config.providers.get(&self.chosen.model.provider).is_some_and(|table| table.web_search);
+        self.chosen.model.web_search = can_search && call.actor.policy.has_network() && call.may_use("fetch");
         let prompt = Prompt::renew(&mut self.prompt, call);
         let request = Request {
             system: &prompt.system,
@@ -64,12 +67,17 @@ impl Turn<'_> {
         self.end.steps += 1;
         self.end.text = call.actor.redactor.without_keys(&reply.text).into_owned();
         // A child with a task reports once the host has judged it.
-        let is_final =
-            reply.calls.is_empty() && reply.stop != Stop::Interrupted && !(self.is_child && self.duty.has_task());
+        let is_final = reply.calls.is_empty()
+            && !matches!(reply.stop, Stop::Interrupted | Stop::Paused)
+            && !(self.is_child && self.duty.has_task());
         let is_whole = is_final && reply.stop == Stop::Finished;
         let (tool_calls, source) = (reply.calls.clone(), &call.actor.source);
         let reply = without_keys(reply, &call.actor.redactor);
         self.services.world.change(|change| {
+            if let Some(text) = searched(&reply) {
+                let text = call.actor.redactor.without_secrets(text).into_owned();
+                timeline::record(change, source, EventKind::Notice { text })?;
+            }
             if !reply.reasoning.trim().is_empty() {
                 timeline::record(change, source, EventKind::Reasoning { text: reply.reasoning.clone() })?;
             }
@@ -130,6 +138,13 @@ impl Turn<'_> {
         let audience = if is_final { Audience::Reply(&askers) } else { Audience::Aside };
         message::post(change, Draft { authority: Some(&authority), ..draft.caused_by(cause) }, audience).map(drop)
     }
+}
+
+/// The provider's own searches are no tool calls, so this is all that the user sees of them.
+fn searched(reply: &Reply) -> Option<String> {
+    let searches = reply.searches().into_iter().map(|query| format!("Searched the web: {}", one_line(query, 200)));
+    let sources = reply.sources().into_iter().map(|url| format!("Source: {}", one_line(url, 500)));
+    Some(searches.chain(sources).collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
 }
 
 /// A model may piece a key together. What it said is stored, and sent to it again, without it.

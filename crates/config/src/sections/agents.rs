@@ -1,5 +1,7 @@
 //! `[agents]`.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::values;
@@ -15,10 +17,12 @@ pub struct Agents {
     /// For all the children that work for one message of the human's.
     #[serde(deserialize_with = "values::at_least::<1, _, _>")]
     pub max_tokens: Option<u64>,
+    /// What an agent definition means by a name such as `sonnet`: `PROVIDER/MODEL`, or `inherit`.
+    pub models: BTreeMap<String, String>,
 }
 
 impl Default for Agents {
     fn default() -> Self {
-        Self { max_depth: 2, max_children: 8, max_tokens: None }
+        Self { max_depth: 2, max_children: 8, max_tokens: None, models: BTreeMap::new() }
     }
 }

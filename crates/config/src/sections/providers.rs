@@ -23,6 +23,8 @@ pub struct Provider {
     pub max_output_tokens: Option<u64>,
     /// Whether its models can see images.
     pub vision: Option<bool>,
+    /// Whether agents may use the provider's own web search.
+    pub web_search: bool,
     /// How long a reply may make no progress before it is retried.
     #[serde(deserialize_with = "values::at_least::<1, _, _>")]
     pub stall_timeout_s: u64,
@@ -46,6 +48,7 @@ impl Default for Provider {
             context_window: None,
             max_output_tokens: None,
             vision: None,
+            web_search: false,
             stall_timeout_s: 300,
             max_retries: 5,
             retry_delay_ms: 1000,
@@ -64,6 +67,10 @@ impl Provider {
             let builtins = spelling::hint(name, &builtin::ALL.map(|builtin| builtin.name), "built-in providers");
             return Err(invalid(format!("the provider `{name}` is not built in and has no `base_url`"))
                 .hint(format!("Add its address, such as base_url = \"http://127.0.0.1:8080/v1\". {builtins}")));
+        }
+        if self.web_search && self.api.or(builtin::find(name).map(|it| it.api)).unwrap_or_default() == Api::Chat {
+            return Err(invalid(format!("the provider `{name}` has `web_search`, which the `chat` format lacks"))
+                .hint("Set `api` to \"responses\" or \"anthropic\" if it speaks one, or remove the key."));
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod agenda;
+mod agent_definitions;
 mod approval;
 mod approval_rules;
 mod bridges;
@@ -18,9 +19,11 @@ mod deletion;
 mod embeddings;
 #[cfg(debug_assertions)]
 mod faults;
+mod fetch;
 mod files;
 mod functions;
 mod history;
+mod hooks;
 mod huge_tree;
 mod import;
 mod learning;
@@ -63,5 +66,6 @@ mod undo;
 mod undo_model;
 mod usage;
 mod web;
+mod web_search;
 mod worktrees;
 mod world;

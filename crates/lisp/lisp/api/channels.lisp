@@ -45,10 +45,11 @@ One call looks at 100,000 messages at most. The second value is the BEFORE that 
   "End a subscription to CHANNEL. Returns the channel's name."
   (values (json-get (call-host "channels" :action "unsubscribe" :channel channel) :channel)))
 
-(defun delegate (task &key handle worktree read-only model instructions (tools nil tools-p))
-  "Start a child agent on TASK, and return its handle at once. Its report comes as a message. INSTRUCTIONS join its
-system prompt, and TOOLS lists the only tools that it may use. Signals HOST-ERROR at a limit of [agents]."
-  (values (json-get (call-with-options "delegate" :task task :handle handle :worktree (and worktree t)
+(defun delegate (task &key agent handle worktree read-only model instructions (tools nil tools-p))
+  "Start a child agent on TASK, and return its handle at once. Its report comes as a message. AGENT names its
+definition, INSTRUCTIONS join its system prompt, and TOOLS lists the only tools that it may use.
+Signals HOST-ERROR at a limit of [agents]."
+  (values (json-get (call-with-options "delegate" :task task :agent agent :handle handle :worktree (and worktree t)
                                                   :read-only (and read-only t) :model model :instructions instructions
                                                   :tools (and tools-p (coerce tools 'vector)))
                     :handle)))

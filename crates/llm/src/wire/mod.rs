@@ -24,8 +24,8 @@ impl Prompt<'_> {
         Some(self.system).filter(|system| !system.trim().is_empty())
     }
 
-    fn tools(&self, encode: impl Fn(&ToolSpec) -> Value) -> Option<Vec<Value>> {
-        (!self.tools.is_empty()).then(|| self.tools.iter().map(encode).collect())
+    fn tools(&self, model: &Model, encode: impl Fn(&ToolSpec) -> Value) -> Option<Vec<Value>> {
+        (!self.tools.is_empty()).then(|| self.tools.iter().map(encode).chain(crate::search::tool(model)).collect())
     }
 }
 

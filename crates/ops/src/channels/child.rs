@@ -22,6 +22,7 @@ use crate::{Call, Kind, Operation, Output, table, worktree};
 #[serde(deny_unknown_fields)]
 pub struct Delegate {
     task: String,
+    agent: Option<String>,
     handle: Option<String>,
     worktree: Option<bool>,
     read_only: Option<bool>,
@@ -42,7 +43,7 @@ impl Operation for Delegate {
         if let Some(receipt) = super::repeated(call, Self::NAME, &self.task)? {
             return Output::json(receipt);
         }
-        let spec = ChildSpec {
+        let mut spec = ChildSpec {
             handle: given(&self.handle).map(Into::into),
             task: self.task,
             model: given(&self.model).map(Into::into),
@@ -51,6 +52,9 @@ impl Operation for Delegate {
             operations: self.tools,
             worktree: self.worktree.unwrap_or(false),
         };
+        if let Some(name) = given(&self.agent) {
+            super::kinds::apply(call, name, &mut spec).await?;
+        }
         Output::json(start_child(call, spec).await?)
     }
 }

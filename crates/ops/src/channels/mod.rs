@@ -2,11 +2,13 @@
 
 mod child;
 mod inbox;
+mod kinds;
 mod look;
 mod send;
 
 pub use child::{ChildSpec, check_token_budget, start_child};
 pub(crate) use inbox::Inbox;
+pub use kinds::agent_definitions;
 use kioku_journal::{Receipt, query};
 use kioku_protocol::world::Message;
 use kioku_protocol::{Code, Error, MessageId, Result};

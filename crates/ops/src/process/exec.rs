@@ -43,6 +43,9 @@ impl Operation for Exec {
     const OFFERED: Offered = Offered::WithShell;
 
     async fn run(self, call: &Call) -> Result<Output> {
+        let mut call = call.clone();
+        call.hooks_saw_command = true;
+        let call = &call;
         let background = self.background == Some(true);
         let timeout = self.timeout_s.map(|seconds| duration("timeout_s", seconds)).transpose()?;
         let timeout = timeout.filter(|timeout| !timeout.is_zero());
@@ -91,6 +94,7 @@ pub async fn start_if(
     unchanged: impl FnOnce() -> Result<()> + Send,
 ) -> Result<Started> {
     refuse_marker(&command.text)?;
+    crate::hooks::before_command(call, &command.text, &command.directory).await?;
     let policy = &call.actor.policy;
     if !policy.is_read_only() && (command.escalate.is_some() || policy.mode() == kioku_sandbox::Mode::Unconfined) {
         for (name, token) in call.origin.env.iter().filter(|(name, _)| GITHUB_TOKEN_VARIABLES.contains(&name.as_str()))

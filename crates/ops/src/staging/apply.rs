@@ -38,6 +38,10 @@ impl Operation for Apply {
         if candidate.item.files.values().any(Option::is_none) {
             call.require_tool("remove")?;
         }
+        for (name, digest) in &candidate.item.files {
+            let (tool, path) = (if digest.is_some() { "write" } else { "remove" }, call.actor.workspace.join(name));
+            crate::hooks::before(call, tool, tool, &json!({ "path": path.to_string_lossy() })).await?;
+        }
         let result = trial.as_ref().map(|trial| trial.id.clone());
         let plans = shelf::off_thread(call, move |call| {
             let note = standing(call, &candidate.id, &capture, trial.as_ref());

@@ -49,10 +49,22 @@ pub(super) enum Entry<'a> {
     System(String),
     User(String),
     Image(&'a str),
-    Reasoning { text: String, signature: Option<&'a str> },
+    Reasoning {
+        text: String,
+        signature: Option<&'a str>,
+    },
     Assistant(String),
-    Call { id: &'a str, name: &'a str, arguments: Option<Value> },
-    Result { id: &'a str, text: String },
+    Call {
+        id: &'a str,
+        name: &'a str,
+        arguments: Option<Value>,
+    },
+    Result {
+        id: &'a str,
+        text: String,
+    },
+    /// A search by the provider itself, or its result.
+    Search,
     Unknown(&'a Value),
 }
 
@@ -180,6 +192,7 @@ fn read_responses<'a>(item: &'a Value, entries: &mut Vec<Entry<'a>>) {
     let id = string(&item["call_id"]);
     match string(&item["type"]) {
         "message" => read_message(item, entries),
+        "web_search_call" => entries.push(Entry::Search),
         "function_call" => entries.push(read_call(id, item)),
         "function_call_output" => read_result(id, &item["output"], entries),
         "reasoning" => entries
@@ -202,6 +215,7 @@ fn read_anthropic<'a>(message: &'a Value, entries: &mut Vec<Entry<'a>>) {
                 text: string(&block["thinking"]).into(),
                 signature: block["signature"].as_str(),
             }),
+            ("assistant", "server_tool_use" | "web_search_tool_result") => entries.push(Entry::Search),
             ("assistant", "tool_use") => entries.push(Entry::Call {
                 id: string(&block["id"]),
                 name: string(&block["name"]),

@@ -32,7 +32,7 @@ pub(super) fn validate(request: &Request) -> Result<(), String> {
 fn tools(request: &Request) -> Result<(), String> {
     require!(request.body.get("tools").is_none() || request.tools().next().is_some(), "the list of tools is empty");
     let mut names = HashSet::new();
-    for tool in request.tools() {
+    for tool in request.tools().filter(|tool| !string(&tool["type"]).starts_with("web_search")) {
         let name = string(&tool["name"]);
         require!(is_name(name) && names.insert(name), "the tool name {name:?} is illegal or repeated");
         let schema = &tool[if request.api == Api::Anthropic { "input_schema" } else { "parameters" }];
@@ -55,7 +55,7 @@ fn content(entry: &Entry, request: &Request) -> Result<(), String> {
         Entry::Reasoning { text, signature: Some(signed) } if signed.starts_with(SIGNATURE_PREFIX) => {
             require!(*signed == signature(request, text), "reasoning was changed, or comes from another model");
         }
-        Entry::Reasoning { .. } => {}
+        Entry::Reasoning { .. } | Entry::Search => {}
         Entry::Unknown(part) => return Err(format!("this has no place in the format: {part}")),
     }
     Ok(())

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
-use crate::wire::{Decoder, Draft, Flow, append, string};
+use crate::wire::{Decoder, Draft, Flow, append, list, string};
 use crate::{Stop, ToolCall, Usage};
 
 #[derive(Default)]
@@ -40,6 +40,7 @@ impl Decoder for AnthropicDecoder {
                 self.stopped |= !reason.is_empty();
                 match reason {
                     "max_tokens" | "model_context_window_exceeded" => draft.reply.stop = Stop::Length,
+                    "pause_turn" => draft.reply.stop = Stop::Paused,
                     "refusal" => draft.reply.stop = Stop::Refused,
                     _ => {}
                 }
@@ -78,7 +79,12 @@ impl Decoder for AnthropicDecoder {
             }
             reply.native.push(fields);
         }
-        if reply.native.iter().all(|block| matches!(string(&block["type"]), "text" | "tool_use")) {
+        crate::search::drop_unanswered(&mut reply.native);
+        if reply
+            .native
+            .iter()
+            .all(|block| matches!(string(&block["type"]), "text" | "tool_use") && block["citations"][0].is_null())
+        {
             reply.native = Vec::new();
         }
     }
@@ -102,6 +108,10 @@ impl Block {
             if let Some(more) = delta[field].as_str() {
                 append(&mut self.fields, field, more);
             }
+        }
+        if delta["citation"].is_object() {
+            let citations = &mut self.fields["citations"];
+            *citations = list(citations).iter().chain([&delta["citation"]]).cloned().collect();
         }
         draft.text(string(&delta["text"]));
         draft.reasoning(string(&delta["thinking"]));

@@ -29,7 +29,7 @@ pub(in crate::wire) fn head(prompt: &Prompt, model: &Model) -> Value {
         "max_tokens": max_tokens,
         "thinking": thinking,
         "output_config": output_config,
-        "tools": prompt.tools(|tool| {
+        "tools": prompt.tools(model, |tool| {
             json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters()})
         }),
         // This breakpoint covers the tools too, and is shared by all agents.

@@ -22,7 +22,7 @@ pub(in crate::wire) fn head(prompt: &Prompt, model: &Model) -> Value {
             "type": "json_schema",
             "json_schema": {"name": "answer", "strict": allows_strict_mode(schema), "schema": schema},
         })),
-        "tools": prompt.tools(|tool| json!({
+        "tools": prompt.tools(model, |tool| json!({
             "type": "function",
             "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters()},
         })),

@@ -17,7 +17,7 @@ pub(in crate::wire) fn head(prompt: &Prompt, model: &Model) -> Value {
             "format": {"type": "json_schema", "name": "answer", "strict": allows_strict_mode(schema), "schema": schema},
         })),
         // Strict mode, the default here, would make every optional argument required.
-        "tools": prompt.tools(|tool| json!({
+        "tools": prompt.tools(model, |tool| json!({
             "type": "function",
             "name": tool.name,
             "description": tool.description,
