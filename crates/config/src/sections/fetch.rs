@@ -10,7 +10,7 @@ use super::values;
 #[serde(default, deny_unknown_fields)]
 pub struct Fetch {
     /// The private places that may be fetched.
-    pub allow: Vec<Endpoint>,
+    pub allow: Vec<HostPort>,
     #[serde(deserialize_with = "values::between::<1, 100, _, _>")]
     pub max_mb: usize,
     #[serde(deserialize_with = "values::at_least::<1, _, _>")]
@@ -26,12 +26,12 @@ impl Default for Fetch {
 /// `HOST` or `HOST:PORT`, with the host spelled as in a parsed URL.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Endpoint {
+pub struct HostPort {
     pub host: String,
     pub port: Option<u16>,
 }
 
-impl TryFrom<String> for Endpoint {
+impl TryFrom<String> for HostPort {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -47,15 +47,15 @@ impl TryFrom<String> for Endpoint {
     }
 }
 
-impl fmt::Display for Endpoint {
+impl fmt::Display for HostPort {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.host)?;
         self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
     }
 }
 
-impl From<Endpoint> for String {
-    fn from(endpoint: Endpoint) -> Self {
+impl From<HostPort> for String {
+    fn from(endpoint: HostPort) -> Self {
         endpoint.to_string()
     }
 }

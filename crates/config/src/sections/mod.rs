@@ -25,7 +25,7 @@ pub use agents::Agents;
 pub use authority::{Approval, Backend, Rules, Sandbox};
 pub use code::Code;
 pub use decisions::{DecisionBackend, Decisions, Hosted, Laya, ModelChoice, ModelRoute, Nimble, Use, Uses};
-pub use fetch::{Endpoint, Fetch};
+pub use fetch::{Fetch, HostPort};
 pub use hooks::{Hook, Hooks};
 pub use journal::Journal;
 pub use language_servers::LanguageServer;

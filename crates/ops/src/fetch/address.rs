@@ -2,15 +2,15 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use kioku_config::Endpoint;
+use kioku_config::HostPort;
 use reqwest::Url;
 
 const LOCALHOST: &str = "localhost";
 const PRIVATE_DOMAINS: [&str; 5] = [".localhost", ".local", ".internal", ".lan", ".home.arpa"];
 
 pub struct Named {
-    configured: Vec<Endpoint>,
-    written: Vec<Endpoint>,
+    configured: Vec<HostPort>,
+    written: Vec<HostPort>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,7 @@ enum Reach {
 }
 
 impl Named {
-    pub fn new<'a>(configured: &[Endpoint], messages: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(configured: &[HostPort], messages: impl IntoIterator<Item = &'a str>) -> Self {
         let is_gap = |c: char| !c.is_ascii_graphic() || "\"'`<>(),;=".contains(c);
         let words = messages.into_iter().flat_map(|text| text.split(is_gap));
         Self { configured: configured.to_vec(), written: words.filter_map(endpoint_in).collect() }
@@ -35,17 +35,17 @@ impl Named {
         let reach = address.map_or_else(|| reach_of_name(host), reach_of);
         let is_loopback =
             |address: IpAddr| address == Ipv4Addr::LOCALHOST || address.is_loopback() && address.is_ipv6();
-        let is_address = |named: &Endpoint| match (literal(&named.host), address) {
+        let is_address = |named: &HostPort| match (literal(&named.host), address) {
             (_, None) => false,
             (Some(own), Some(address)) => own == address || is_loopback(own) && is_loopback(address),
             (None, Some(address)) => named.host == LOCALHOST && is_loopback(address),
         };
         // Whoever owns a name decides where it leads, so one in a message opens nothing on this machine.
         let may_lead_there = reach == Reach::Private || host.ends_with(".localhost");
-        let is_configured = |named: &Endpoint| {
+        let is_configured = |named: &HostPort| {
             named.port.is_none_or(|own| port == Some(own)) && (is_address(named) || named.host == host)
         };
-        let is_written = |named: &Endpoint| {
+        let is_written = |named: &HostPort| {
             named.port.map_or(matches!(port, Some(80 | 443)), |own| port == Some(own))
                 && (is_address(named) || named.host == host && may_lead_there)
         };
@@ -54,13 +54,13 @@ impl Named {
 }
 
 /// The place that one word of a message names. Prose such as `router` or `10.5` names none.
-fn endpoint_in(word: &str) -> Option<Endpoint> {
+fn endpoint_in(word: &str) -> Option<HostPort> {
     let (scheme, rest) = word.split_once("://").map_or((None, word), |(scheme, rest)| (Some(scheme), rest));
     let authority = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?.trim_end_matches(['.', ':', '!', '*']);
     if scheme.is_none() && !authority.contains(['.', ':']) && authority != LOCALHOST {
         return None;
     }
-    let endpoint = Endpoint::try_from(authority.to_owned()).ok()?;
+    let endpoint = HostPort::try_from(authority.to_owned()).ok()?;
     let is_spelled_out = endpoint.host.parse::<Ipv4Addr>().is_err() || authority.starts_with(&endpoint.host);
     is_spelled_out.then_some(endpoint)
 }
@@ -102,7 +102,7 @@ mod tests {
 
     /// An empty `resolved` is the URL's own address, or none for a name.
     fn allows(configured: &[&str], message: &str, url: &str, resolved: &str) -> bool {
-        let configured: Vec<Endpoint> = configured.iter().map(|text| text.to_string().try_into().unwrap()).collect();
+        let configured: Vec<HostPort> = configured.iter().map(|text| text.to_string().try_into().unwrap()).collect();
         let url = Url::parse(url).unwrap();
         Named::new(&configured, [message]).allows(&url, literal(resolved).or(literal(url.host_str().unwrap())))
     }
@@ -151,7 +151,7 @@ mod tests {
         assert!(!allows(&configured, "", "http://[::1]:8081/", ""));
         assert!(!allows(&configured, "", "http://other.app.test/", "10.0.0.1"));
         for wrong in ["http://localhost", "*.corp", "10.0.0.0/8", "", "a:70000"] {
-            assert!(Endpoint::try_from(wrong.to_owned()).is_err(), "{wrong}");
+            assert!(HostPort::try_from(wrong.to_owned()).is_err(), "{wrong}");
         }
     }
 }
