@@ -27,7 +27,7 @@ fn a_definition_gives_a_child_its_prompt_tools_and_model_and_no_other_model() {
         assert_contains(&result["error"]["hint"], fault);
     }
 
-    cast.configure("agents.models.haiku = 'local/small'");
+    cast.configure("agents.models.haiku = 'scripted/small'");
     cast.script("boss", [delegates("reviewer")]);
     assert_contains(cast.kioku(GO).success().stderr, "goes without: Bash(git diff:*)");
     let request = &cast.requests_of("reviewer")[0];

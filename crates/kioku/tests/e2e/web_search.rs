@@ -4,7 +4,7 @@ use kioku_test_support::*;
 
 use crate::support::assert_contains;
 
-const ON: &str = "providers.local.web_search = true";
+const ON: &str = "providers.scripted.web_search = true";
 const SOURCE: &str = "https://a.example/news";
 
 fn stream(events: impl IntoIterator<Item = Value>) -> Step {
@@ -67,6 +67,6 @@ fn a_responses_search_goes_back_as_it_came_and_chat_has_none() {
     let body = model.request(1).body;
     assert_eq!(body["tools"].as_array().unwrap().last().unwrap(), &json!({"type": "web_search"}));
     assert!(body["input"].as_array().unwrap().windows(2).any(|pair| pair == output));
-    home.configure("providers.local.api = 'chat'");
+    home.configure("providers.scripted.api = 'chat'");
     assert_contains(home.kioku(["exec", "hi"]).status(2).stderr, "which the `chat` format lacks");
 }
