@@ -57,6 +57,17 @@ need_python() {
     need "python3 python3-venv" /usr/bin/python3 -c 'import ensurepip'
 }
 
+# The tests start an sshd of their own. Debian's starts no system daemon, now or at boot, while this file exists.
+need_sshd() {
+    [[ ! -x /usr/sbin/sshd ]] || return 0
+    missing+=(openssh-server openssh-client)
+    has apt-get || return 0
+    local marker=/etc/ssh/sshd_not_to_be_run write=(install -D -m 644 /dev/null)
+    ((EUID == 0)) || write=(sudo "${write[@]}")
+    say "creating $marker, so that openssh-server listens nowhere; remove it if you ever want the daemon"
+    "${write[@]}" "$marker" </dev/null || die "as root, run: touch $marker"
+}
+
 need_to_test() {
     need_to_run
     need_python
@@ -68,6 +79,9 @@ need_to_test() {
     need openssl has openssl
     need make has make
     need tmux has tmux
+    need strace has strace
+    need man-db has man
+    need_sshd
     need gh has gh
     need curl has curl
     need chromium has chromium

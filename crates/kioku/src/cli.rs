@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use kioku_protocol::Result;
+use kioku_protocol::{Code, Error, Result};
 
 use crate::commands::*;
 use crate::context::Context;
@@ -26,6 +26,9 @@ pub struct Global {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR")]
     pub directory: Option<PathBuf>,
+    /// Work on another machine, through ssh. Paths and the environment are that machine's
+    #[arg(long, global = true, value_name = "HOST", value_hint = clap::ValueHint::Hostname)]
+    pub host: Option<crate::remote::Host>,
     /// Print only JSON on standard output
     #[arg(long, global = true)]
     pub json: bool,
@@ -106,6 +109,8 @@ subcommands! {
         Import(import::Import),
         Acp(acp::Acp),
         Doctor(doctor::Doctor),
+        Completions(completions::Completions),
+        Manual(manual::Manual),
         #[command(subcommand)]
         Server(server::Server),
     }
@@ -114,6 +119,13 @@ subcommands! {
 impl Cli {
     pub fn run(self, context: &mut Context) -> Result<u8> {
         self.terminal.check(self.command.is_some())?;
+        if let Some(host) = &self.global.host {
+            if matches!(self.command, Some(Command::Web(_))) {
+                return Err(Error::new(Code::Usage, "`kioku web` serves only this machine's world")
+                    .hint(format!("Run it on {host}, and forward its port with `ssh -L`.")));
+            }
+            return crate::remote::run(host, self.command.is_none(), context);
+        }
         match self.command {
             Some(command) => command.run(context),
             None => self.terminal.run(context),

@@ -7,6 +7,7 @@ mod console;
 mod context;
 mod input;
 mod progress;
+mod remote;
 mod slash;
 
 use std::process::ExitCode;
@@ -21,6 +22,9 @@ use crate::context::Context;
 
 fn main() -> ExitCode {
     kioku_sandbox::run_helper_if_asked();
+    if let Some(status) = remote::arrive_if_asked() {
+        return ExitCode::from(status);
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(wrong) => return wrong_usage(&wrong),

@@ -11,7 +11,7 @@ use crate::console::Console;
 use crate::context::Context;
 
 /// Those that need the process's own input and output, or do what the client does.
-const LEFT_OUT: [&str; 5] = ["exec", "mcp", "acp", "web", "completions"];
+const LEFT_OUT: [&str; 6] = ["exec", "mcp", "acp", "web", "completions", "manual"];
 
 #[derive(Default)]
 pub struct Mirror(OnceLock<Vec<(String, String)>>);

@@ -54,6 +54,7 @@ pub struct App {
     pub glance: Option<Glance>,
     pub(crate) status: Status,
     pub(crate) candidate: Option<crate::memory::Candidate>,
+    pub(crate) bookmark: Option<crate::bookmark::Bookmark>,
     /// False too where the terminal does not say.
     pub has_focus: bool,
     /// The user has acted, so the next frame does not wait its turn.
@@ -84,6 +85,7 @@ impl App {
             glance: None,
             status: Status::default(),
             candidate: None,
+            bookmark: None,
             has_focus: false,
             is_urgent: true,
             farewell: None,
@@ -92,10 +94,12 @@ impl App {
 
     pub fn start(&mut self) {
         self.apply_theme();
+        let resumed = self.take_up_bookmark();
         // A page read before the watch has begun could miss an event.
         self.try_ask(&Watch::default(), |app, _| {
             app.refresh_world();
             app.refresh_questions();
+            resumed.into_iter().for_each(|channel| app.open(channel));
             app.first_run();
         });
     }

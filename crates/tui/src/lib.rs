@@ -4,6 +4,7 @@
 
 mod app;
 mod attention;
+mod bookmark;
 mod channels;
 mod composer;
 mod control;
@@ -42,6 +43,7 @@ pub use crate::leaving::Farewell;
 use crate::link::Link;
 pub use crate::slash::{Caller, CommandLine, split_words};
 use crate::terminal::Screen;
+pub use crate::terminal::switch_off_for_another;
 
 /// The least time between two frames that only events cause.
 const FRAME: Duration = Duration::from_millis(16);
@@ -56,6 +58,8 @@ pub struct Options {
     pub prompt: Option<String>,
     /// For what this client remembers, such as the history of what was typed.
     pub state_dir: PathBuf,
+    /// A later client with the same number takes over the channel in view and the draft, unless this one quit.
+    pub bookmark: Option<u64>,
     pub command_line: std::sync::Arc<dyn CommandLine>,
 }
 
@@ -79,8 +83,10 @@ fn serve(mut app: App, mut inbox: Inbox, mut screen: Screen) -> std::io::Result<
             app.screen_work.remove(0)(&mut app, &mut screen)?;
         }
         if let Some(farewell) = app.farewell.take() {
+            app.drop_bookmark(&farewell);
             return Ok(farewell);
         }
+        app.move_bookmark();
         let turn = if app.is_urgent { drawn } else { drawn + FRAME };
         let due = app.view.loading_since().map_or(turn, |since| turn.max(since + LOADING_GRACE));
         let patience = due.checked_duration_since(Instant::now());

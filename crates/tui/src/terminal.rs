@@ -21,6 +21,9 @@ const MODES_ON: &str = "\x1b[?2004h\x1b[?1004h";
 const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
 const MODES_OFF: &str = "\x1b[?2026l\x1b[?1006l\x1b[?1002l\x1b[?1004l\x1b[?2004l\x1b[0m\x1b[?25h";
 
+/// Abandons a control sequence that was cut short.
+const CANCEL: &str = "\x18";
+
 /// Every terminal answers this, and after all else that it had to say.
 const IDENTIFY: &str = "\x1b[c";
 const LONGEST_ROUND_TRIP: Duration = Duration::from_secs(1);
@@ -107,6 +110,11 @@ impl Drop for Screen {
 /// Whether a Ctrl-C is meant for the program that has the terminal now.
 pub fn is_lent() -> bool {
     IS_LENT.load(Ordering::SeqCst)
+}
+
+/// Ends the modes that a client on another machine had set when its link dropped.
+pub fn switch_off_for_another() {
+    write!(io::stdout(), "{CANCEL}{MODES_OFF}{LEAVE}").and_then(|()| io::stdout().flush()).ok();
 }
 
 fn blank() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {

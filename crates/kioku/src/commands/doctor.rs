@@ -1,6 +1,6 @@
 use clap::Args;
-use kioku_protocol::Result;
 use kioku_protocol::server::{self, Finding};
+use kioku_protocol::{Code, Error, Result};
 use serde_json::json;
 
 use crate::cli::Run;
@@ -16,12 +16,23 @@ pub struct Doctor {
 
 impl Run for Doctor {
     fn run(self, context: &mut Context) -> Result<u8> {
-        let mut client = context.connect()?;
-        let findings = if self.repair { client.call(&server::Repair {})? } else { client.call(&server::Doctor {})? };
+        let findings = match context.connect() {
+            Ok(mut client) if self.repair => client.call(&server::Repair {})?,
+            Ok(mut client) => client.call(&server::Doctor {})?,
+            Err(error) if error.code == Code::Usage => return Err(error),
+            Err(error) => vec![no_server(error)],
+        };
         let ok = findings.iter().all(|finding| finding.ok);
         context.console.report(&json!({ "ok": ok, "checks": findings }), |_| findings.iter().map(line).collect())?;
         Ok(u8::from(!ok))
     }
+}
+
+/// The server makes every other check, and does not start on a store that it cannot open.
+fn no_server(Error { code, message, hint, .. }: Error) -> Finding {
+    let name = if matches!(code, Code::Store | Code::StoreTooNew) { "store" } else { "server" };
+    let remedy = "Check that kioku's data folder is yours and has room, and see server.log there.";
+    Finding { name: name.into(), ok: false, detail: message, hint: hint.or_else(|| Some(remedy.into())) }
 }
 
 fn line(Finding { name, ok, detail, hint }: &Finding) -> String {

@@ -18,6 +18,9 @@ pub struct Tui {
     /// Taken only so that `kioku chanel list` is told about its first word.
     #[arg(hide = true)]
     surplus: Vec<String>,
+    /// Names where `--host` keeps the channel and the draft, for after a dropped link.
+    #[arg(long, hide = true)]
+    bookmark: Option<u64>,
 }
 
 impl Tui {
@@ -39,11 +42,7 @@ impl Tui {
 
 impl Run for Tui {
     fn run(self, context: &mut Context) -> Result<u8> {
-        let is_dumb = context.env().get("TERM").is_some_and(|term| term == "dumb");
-        if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() || is_dumb || context.global.json {
-            return Err(Error::new(Code::Usage, "the terminal client needs a terminal, and has no JSON")
-                .hint("From a script, use `kioku exec PROMPT`. `kioku --help` lists the commands."));
-        }
+        require_terminal(context)?;
         let (launcher, home) = (context.launcher()?, context.home()?);
         let workspace = kioku_workspace::find_root(&launcher.hello.directory);
         let settings = Config::load(&home, Some(&workspace))?.terminal;
@@ -52,11 +51,21 @@ impl Run for Tui {
             .map_err(|cause| Error::io(format!("create {}", state_dir.display()), cause))?;
         let prompt = self.prompt.filter(|prompt| !prompt.trim().is_empty());
         let command_line = std::sync::Arc::new(crate::slash::Mirror::default());
-        let options = kioku_tui::Options { launcher, workspace, settings, prompt, state_dir, command_line };
+        let bookmark = self.bookmark;
+        let options = kioku_tui::Options { launcher, workspace, settings, prompt, state_dir, bookmark, command_line };
         let farewell = kioku_tui::run(options)?;
         context.console.note(&farewell.text);
         Ok(farewell.status)
     }
+}
+
+pub fn require_terminal(context: &Context) -> Result<()> {
+    let is_dumb = context.env().get("TERM").is_some_and(|term| term == "dumb");
+    if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() || is_dumb || context.global.json {
+        return Err(Error::new(Code::Usage, "the terminal client needs a terminal, and has no JSON")
+            .hint("From a script, use `kioku exec PROMPT`. `kioku --help` lists the commands."));
+    }
+    Ok(())
 }
 
 /// The command that a single word starts, or misses by a letter, or by two if the word is long.

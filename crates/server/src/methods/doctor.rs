@@ -32,6 +32,9 @@ impl Handle for Doctor {
                 finding("model", model(asked, &call).await),
             ]),
         }
+        for failed in findings.iter_mut().filter(|finding| !finding.ok) {
+            failed.hint.get_or_insert_with(|| remedy(&failed.name).into());
+        }
         Ok(findings)
     }
 }
@@ -40,6 +43,17 @@ pub(super) fn finding(name: &str, result: Result<String>) -> Finding {
     match result {
         Ok(detail) => Finding { name: name.into(), ok: true, detail, hint: None },
         Err(Error { message, hint, .. }) => Finding { name: name.into(), ok: false, detail: message, hint },
+    }
+}
+
+/// For a failure whose error knows no better one.
+fn remedy(check: &str) -> &'static str {
+    match check {
+        "configuration" => "Correct that setting in config.toml.",
+        "sandbox" => "Install bubblewrap, and allow unprivileged user namespaces.",
+        "lisp" => "Install SBCL, or name it with `lisp.sbcl` in config.toml.",
+        "model" => "Check `model`, and its provider's `base_url` and key, in config.toml.",
+        _ => "Stop the server and put back a copy of kioku.db from the backups folder beside it.",
     }
 }
 

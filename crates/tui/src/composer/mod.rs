@@ -67,6 +67,11 @@ impl Composer {
         self.draft.attachments.clear();
     }
 
+    /// The draft as it would be sent.
+    pub fn unfolded(&self) -> String {
+        self.draft.unfolded()
+    }
+
     /// Hands over the whole draft, and starts afresh.
     pub fn take(&mut self) -> Unsent {
         let fresh = Self { killed: std::mem::take(&mut self.killed), columns: self.columns, ..Self::default() };
