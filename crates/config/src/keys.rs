@@ -49,10 +49,20 @@ impl std::fmt::Debug for Keys {
 
 /// Replaces the provider's entry, and leaves the others.
 pub fn save_key(home: &Home, provider: &str, key: &str) -> Result<()> {
+    let entry = toml::Table::from_iter([("key".to_owned(), checked(key)?.into())]);
+    change(home, |entries| drop(entries.insert(provider.into(), entry.into())))
+}
+
+/// Says whether the provider had an entry.
+pub fn forget_key(home: &Home, provider: &str) -> Result<bool> {
+    if home.keys_file().exists() { change(home, |entries| entries.remove(provider).is_some()) } else { Ok(false) }
+}
+
+fn change<T>(home: &Home, apply: impl FnOnce(&mut toml::Table) -> T) -> Result<T> {
     let (_lock, path) = (edit::lock(home)?, home.keys_file());
     let mut entries = Source::read(&path)?.map(|source| source.table()).transpose()?.unwrap_or_default();
-    entries.insert(provider.into(), toml::Table::from_iter([("key".to_owned(), checked(key)?.into())]).into());
-    file::write_private(&path, entries.to_string().as_bytes())
+    let outcome = apply(&mut entries);
+    file::write_private(&path, entries.to_string().as_bytes()).and(Ok(outcome))
 }
 
 fn checked(key: &str) -> Result<&str> {

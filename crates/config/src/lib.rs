@@ -25,10 +25,10 @@ pub use config::Config;
 pub use decisions::{Endpoint, Service};
 pub use edit::{set, set_model};
 pub use home::Home;
-pub use keys::{Keys, save_key};
+pub use keys::{Keys, forget_key, save_key};
 pub use kioku_protocol::Env;
 pub use model::{Candidate, ResolvedModel};
-pub use secrets::GITHUB_TOKEN_VARIABLES;
+pub use secrets::{GITHUB_TOKEN_VARIABLES, MIN_KEY_BYTES};
 pub use sections::*;
 pub use trust::{carry_trust, trust, untrust};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use kioku_protocol::model::{ProviderChoice, ProviderState};
+use kioku_protocol::model::{LoginOptions, ProviderChoice, ProviderState};
 use kioku_protocol::{Code, Error, Result};
 use secrecy::SecretString;
 
@@ -54,7 +54,9 @@ impl Config {
         let (provider, name) = self.split_spec(spec)?;
         let layers = self.layers(provider);
         let (base_url, key) = (layers.base_url(env)?, layers.key(env)?);
-        let Layers { table, builtin, .. } = layers;
+        let Layers { mut table, builtin, .. } = layers;
+        // No refusal takes a field of `body` out of a request.
+        table.body.extend(table.service_tier.map(|tier| ("service_tier".into(), tier.into())));
         Ok(ResolvedModel {
             provider: provider.to_owned(),
             name: name.to_owned(),
@@ -109,6 +111,27 @@ impl Config {
         self.keys.insert(provider, key).and(Ok(provider))
     }
 
+    /// Fails unless the provider exists and sends a key. Contacts nothing.
+    pub fn login_options(&self, provider: &str, env: &Env) -> Result<LoginOptions> {
+        let known = self.provider_names();
+        if !known.contains(&provider) {
+            // It is not quoted, since it may be a key in the wrong place.
+            return Err(invalid("there is no provider of that name").hint(spelling::hint(
+                provider,
+                &known,
+                "providers",
+            )));
+        }
+        let layers = self.layers(provider);
+        layers.check_takes_key(&Env::new())?;
+        let site =
+            layers.base_url(env)?.strip_suffix("/api/v1").filter(|_| provider == "openrouter").map(str::to_owned);
+        Ok(LoginOptions {
+            overridden_by: layers.key_in(env).map(|(name, _)| name.to_owned()),
+            oauth_page: site.map(|site| format!("{site}/auth")),
+        })
+    }
+
     /// Best first: providers whose key is set, then the local servers. Contacts nothing.
     /// A local server whose address variable is malformed is left out.
     pub fn detect(&self, env: &Env) -> Vec<Candidate> {
@@ -153,9 +176,7 @@ impl Config {
 
     /// Fails unless the provider exists.
     pub(crate) fn split_spec<'a>(&self, spec: &'a str) -> Result<(&'a str, &'a str)> {
-        let mut known = BTreeSet::from_iter(builtin::ALL.iter().map(|builtin| builtin.name));
-        known.extend(self.providers.keys().map(String::as_str));
-        let known = Vec::from_iter(known);
+        let known = self.provider_names();
         match spec.trim().split_once('/') {
             None | Some(("", _) | (_, "")) => Err(invalid(format!("the model {spec:?} is not PROVIDER/MODEL"))
                 .hint(format!("Write both, as in \"openai/gpt-5.5\". The providers are {}.", known.join(", ")))),
@@ -166,6 +187,12 @@ impl Config {
             }
             Some(parts) => Ok(parts),
         }
+    }
+
+    fn provider_names(&self) -> Vec<&str> {
+        let mut known = BTreeSet::from_iter(builtin::ALL.iter().map(|builtin| builtin.name));
+        known.extend(self.providers.keys().map(String::as_str));
+        Vec::from_iter(known)
     }
 
     fn layers<'a>(&'a self, name: &'a str) -> Layers<'a> {
@@ -231,10 +258,11 @@ impl Layers<'_> {
                 Err(invalid(format!("{name} holds a character that no API key has")).hint("Copy the key again."))
             }
             (Some((_, key)), _) => Ok(Some(key.into())),
-            (None, Some(name)) if !optional => {
-                Err(invalid(format!("the provider `{}` needs a key, and {name} is not set", self.name))
-                    .hint(format!("Run `export {name}=YOUR_KEY`, then try again.")))
-            }
+            (None, Some(name)) if !optional => Err(invalid(format!(
+                "the provider `{}` needs a key, and {name} is not set",
+                self.name
+            ))
+            .hint(format!("Run `export {name}=YOUR_KEY` or `kioku model login {}`, then try again.", self.name))),
             (None, _) => Ok(None),
         }
     }

@@ -6,6 +6,9 @@ use crate::{Config, Env};
 const PUBLIC_HEADERS: [&str; 6] = ["accept", "content-type", "http-referer", "referer", "user-agent", "x-title"];
 const PUBLIC_ENDINGS: [&str; 3] = ["-beta", "-title", "-version"];
 
+/// A shorter value is a placeholder such as `none`.
+pub const MIN_KEY_BYTES: usize = 8;
+
 /// Where `gh` looks for a token. Only what runs outside the sandbox gets them.
 pub const GITHUB_TOKEN_VARIABLES: [&str; 4] =
     ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];

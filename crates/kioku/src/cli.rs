@@ -89,6 +89,8 @@ subcommands! {
         Context(context::ShowContext),
         Usage(usage::Usage),
         #[command(subcommand)]
+        Model(model::Model),
+        #[command(subcommand)]
         Decisions(decisions::Decisions),
         Compact(compact::Compact),
         Undo(undo::Undo),

@@ -13,6 +13,7 @@ mod failure;
 mod history;
 mod model;
 mod network;
+mod oauth;
 mod request;
 mod search;
 mod sse;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::wire::methods;
 
 methods! {
@@ -10,6 +11,10 @@ methods! {
     "model.list": ListModels => Vec<ListedModel>;
     "model.test": TestModel => ();
     "model.use": UseModel => ();
+    "model.select": SelectModel => Selected;
+    "model.login_options": GetLoginOptions => LoginOptions;
+    "model.login": LogIn => LoggedIn;
+    "model.logout": LogOut => LoggedOut;
 }
 
 /// An API key on its way to the server. It cannot be printed.
@@ -72,4 +77,73 @@ pub struct UseModel {
     pub key: Option<Key>,
     /// As the provider listed it. Saved unless the settings give one.
     pub context_window: Option<u64>,
+}
+
+/// Looks the model up in its provider's list, makes one short call, and only then saves it as the user's.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SelectModel {
+    pub model: String,
+    /// In place of the listed one and the settings'.
+    pub context_window: Option<u32>,
+    /// Takes a name that the list lacks.
+    pub unlisted: bool,
+    /// False contacts nothing.
+    pub check: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Selected {
+    pub model: String,
+    pub context_window: Option<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct GetLoginOptions {
+    pub provider: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LoginOptions {
+    /// The variable that is set, and wins over a saved key.
+    pub overridden_by: Option<String>,
+    /// Where the provider gives out codes, if it does.
+    pub oauth_page: Option<String>,
+}
+
+/// Saves a key in the key store.
+#[derive(Serialize, Deserialize)]
+pub struct LogIn {
+    pub provider: String,
+    pub credential: Credential,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Credential {
+    /// With `check`, it is not saved if the provider refuses to list its models for it.
+    Key { key: Key, check: bool },
+    /// An OAuth code and its PKCE verifier, for which the provider gives a key.
+    Code { code: Key, verifier: Key },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LoggedIn {
+    pub provider: String,
+    pub overridden_by: Option<String>,
+    /// Why the key could not be tried.
+    pub check_failure: Option<Error>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LogOut {
+    pub provider: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LoggedOut {
+    pub provider: String,
+    /// False if no key was saved.
+    pub removed: bool,
+    /// The variable that still gives the provider a key.
+    pub overridden_by: Option<String>,
 }

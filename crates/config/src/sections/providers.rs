@@ -32,6 +32,8 @@ pub struct Provider {
     /// The wait before the first retry.
     #[serde(deserialize_with = "values::at_least::<0, _, _>")]
     pub retry_delay_ms: u64,
+    /// In the provider's words, such as `flex` or `priority`.
+    pub service_tier: Option<String>,
     /// Sent with every request.
     #[serde(deserialize_with = "values::headers")]
     pub headers: BTreeMap<String, String>,
@@ -52,6 +54,7 @@ impl Default for Provider {
             stall_timeout_s: 300,
             max_retries: 5,
             retry_delay_ms: 1000,
+            service_tier: None,
             headers: BTreeMap::new(),
             body: serde_json::Map::new(),
         }

@@ -22,6 +22,7 @@ pub mod lisp;
 pub mod manual;
 pub mod mcp;
 pub mod memory;
+pub mod model;
 pub mod plan;
 pub mod questions;
 pub mod recovery;

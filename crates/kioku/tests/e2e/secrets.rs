@@ -1,10 +1,10 @@
 //! What an operation records, and what it never does.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kioku_test_support::*;
 
+use crate::planted_key::files_holding;
 use crate::support::*;
 
 // In parts, so that kioku can write this file.
@@ -21,15 +21,6 @@ fn home_with_keys(model: &ScriptedModel) -> TestHome {
         .with_config(&format!("[providers.scripted]\napi_key_env = 'PLANTED'\nheaders = {headers}"))
         .with_env("PLANTED", KEY)
         .with_file("keys.txt", format!("key {KEY}\nheader {HEADER}\nan ordinary title\n"))
-}
-
-fn files_holding(folder: &Path, secret: &str) -> Vec<PathBuf> {
-    let holds = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains(secret);
-    let look = |entry: fs::DirEntry| match entry.path() {
-        path if path.is_dir() => files_holding(&path, secret),
-        path => Vec::from_iter((path.is_file() && fs::read(&path).is_ok_and(holds)).then_some(path)),
-    };
-    fs::read_dir(folder).into_iter().flatten().flatten().flat_map(look).collect()
 }
 
 /// In no request, and in none of kioku's files but the exact copies and the user's own settings.

@@ -19,6 +19,7 @@ mod inspect;
 mod journal;
 mod learning;
 mod lisp;
+mod login;
 mod memory;
 mod model;
 mod plan;
@@ -64,6 +65,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(journal::routes());
     routes.extend(learning::routes());
     routes.extend(lisp::routes());
+    routes.extend(login::routes());
     routes.extend(memory::routes());
     routes.extend(model::routes());
     routes.extend(plan::routes());

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use kioku_config::Config;
+use kioku_config::{Config, spelling};
 use kioku_journal::blocking;
-use kioku_llm::{Item, Request, Transcript};
+use kioku_llm::{Item, ModelInfo, Request, Transcript};
 use kioku_ops::models::{Purpose, Spent, model_error};
 use kioku_protocol::model::{
-    ConfiguredModel, Key, ListModels, ListProviders, ListedModel, ProviderChoice, ProviderState, TestModel, UseModel,
+    ConfiguredModel, Key, ListModels, ListProviders, ListedModel, ProviderChoice, ProviderState, SelectModel, Selected,
+    TestModel, UseModel,
 };
 use kioku_protocol::usage::{GetUsage, Report};
 use kioku_protocol::{Code, Error, Result};
@@ -25,6 +26,7 @@ pub(super) fn routes() -> Vec<Route> {
         route::<ListModels>(),
         route::<TestModel>(),
         route::<UseModel>(),
+        route::<SelectModel>(),
         route::<GetUsage>(),
     ]
 }
@@ -56,7 +58,11 @@ impl Handle for ListModels {
     async fn handle(self, asked: &Asked) -> Result<Vec<ListedModel>> {
         let config = with_key(asked, &format!("{}/any", self.provider), self.key.as_ref())?;
         let listed = asked.services().models.list(&config, &asked.env, &self.provider).await?;
-        Ok(listed.into_iter().map(|model| ListedModel { id: model.id, context_window: model.context_window }).collect())
+        let described = |ModelInfo { id, context_window }| ListedModel {
+            context_window: config.context_window(&format!("{}/{id}", self.provider)).or(context_window),
+            id,
+        };
+        Ok(listed.into_iter().map(described).collect())
     }
 }
 
@@ -82,6 +88,46 @@ impl Handle for UseModel {
         });
         saved.await?.inspect(|()| crate::status::announce(asked.services()))
     }
+}
+
+impl Handle for SelectModel {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Selected> {
+        let config = asked.config()?;
+        let model = config.resolve_model(&self.model, &asked.env)?;
+        let mut discovered = None;
+        if self.check {
+            // Where there is no list, the call alone decides.
+            let listed = asked.services().models.list(&config, &asked.env, &model.provider).await.unwrap_or_default();
+            match listed.iter().find(|entry| bare(&entry.id) == bare(&model.name)) {
+                Some(entry) => discovered = entry.context_window.filter(|tokens| u32::try_from(*tokens).is_ok()),
+                None if listed.is_empty() || self.unlisted => {}
+                // A call would not tell: llama.cpp answers to any name with the model that it has.
+                None => return Err(not_listed(&model.provider, &model.name, &listed)),
+            }
+            test(asked, &config, Some(&self.model)).await?;
+        }
+        let window = self.context_window.map(u64::from).or(discovered.filter(|_| model.context_window.is_none()));
+        let selected = Selected { model: model.spec(), context_window: window.or(model.context_window) };
+        let home = asked.services().home.clone();
+        blocking(move || kioku_config::set_model(&home, &model.spec(), window)).await??;
+        crate::status::announce(asked.services());
+        Ok(selected)
+    }
+}
+
+/// Without what Gemini and Ollama add to a name in their lists.
+fn bare(name: &str) -> &str {
+    name.trim_start_matches("models/").trim_end_matches(":latest")
+}
+
+fn not_listed(provider: &str, name: &str, listed: &[ModelInfo]) -> Error {
+    let names: Vec<_> = listed.iter().map(|entry| entry.id.as_str()).collect();
+    let guess = spelling::nearest(name, &names).map(|near| format!("Did you mean `{near}`? ")).unwrap_or_default();
+    Error::new(Code::NotFound, format!("{provider} lists no model named {name:?}")).hint(format!(
+        "{guess}See `kioku model list {provider}`. For an alias or an Azure deployment, add `--unlisted`."
+    ))
 }
 
 impl Handle for GetUsage {

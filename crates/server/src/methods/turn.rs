@@ -32,12 +32,13 @@ impl Handle for Exec {
         let existing = services.store.read(|db| find(db, &self.target, asked))?;
         let redactor = check(&self, asked, existing.as_ref()).await?;
         let text = redactor.without_keys(&self.text).into_owned();
+        let topic = redactor.without_secrets(&text).replace(kioku_journal::MARKER, "");
         let mut feed = Feed::open(services, None)?;
         let mut checked = None;
         let (channel, agent, cause, origin) = services.world.change(|change| {
             let channel = match find(change, &self.target, asked)? {
                 Some(channel) => channel,
-                None => channel::create(change, new_channel(change, &self.target, &text, asked)?)?,
+                None => channel::create(change, new_channel(change, &self.target, &topic, asked)?)?,
             };
             let (agent, human) = (participant::ensure_agent(change, &channel)?, participant::human(change)?);
             let draft = Draft::new(&channel, &human, &text);

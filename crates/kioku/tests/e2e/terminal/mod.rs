@@ -24,7 +24,7 @@ fn staff(home: &TestHome, name: &str, handle: &str) {
 
 /// A client of 30 rows and 100 columns, on a new channel `main` with the agent `ada`.
 #[track_caller]
-fn start(home: &TestHome) -> Terminal {
+pub fn start(home: &TestHome) -> Terminal {
     staff(home, "main", "ada");
     open(home, 30, 100)
 }
