@@ -220,7 +220,7 @@ impl Writer<'_> {
     }
 
     /// Stores it under the next number, in place of one that waits.
-    fn append(&self, memory: &Memory, revision: Revision, draft: &Draft) -> Result<Revision> {
+    pub(crate) fn append(&self, memory: &Memory, revision: Revision, draft: &Draft) -> Result<Revision> {
         approval::drop_waiting(self.db, memory)?;
         let sql = "UPDATE memories SET newest = newest + 1 WHERE seq = ? RETURNING newest";
         let revision = Revision { revision: self.db.value(sql, [memory.seq])?, ..revision };

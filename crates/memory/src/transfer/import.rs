@@ -7,7 +7,7 @@ use kioku_store::{Sql, params};
 use super::parse::{Fields, invalid, on_line};
 use super::{Destination, Line};
 use crate::write::{Head, insert_revision};
-use crate::{Draft, Origin, Revision, Scope, State, Writer, get, indexing, marker};
+use crate::{Draft, Origin, Revision, Scope, State, Writer, approval, get, indexing, marker, read};
 
 /// The caller's transaction makes it all or nothing. To import a file again changes nothing.
 pub fn import(writer: &Writer<'_>, lines: Vec<Line>, destination: &Destination<'_>) -> Result<Imported> {
@@ -80,7 +80,17 @@ impl Run<'_> {
             return Err(invalid("an earlier line has the same ID").hint("Give each record its own ID."));
         }
         let known = known.map(|seq| get(db, seq)).transpose()?;
-        if known.as_ref().is_some_and(|memory| memory.current.text == current.text) {
+        let is_exported = fields.written_at.is_some();
+        let is_known = match &known {
+            // An old export must not take back what was written since.
+            Some(memory) if is_exported => read::revisions(db, memory.seq)?.iter().any(|had| {
+                (&had.text, had.kind, &had.files, had.written_at)
+                    == (&current.text, current.kind, &current.files, current.written_at)
+            }),
+            Some(memory) => memory.current.text == current.text,
+            None => false,
+        };
+        if is_known {
             self.tally.unchanged += 1;
             return Ok(());
         }
@@ -97,7 +107,11 @@ impl Run<'_> {
             }
             let kind = fields.kind.unwrap_or(memory.current.kind);
             db.run("UPDATE memories SET time = coalesce(?, time) WHERE seq = ?", params![time, memory.seq])?;
-            writer.edit(&memory, Draft { text: current.text, kind, ..Draft::of(&memory) })?;
+            if is_exported {
+                approval::save(db, &memory, &writer.append(&memory, current, &Draft::of(&memory))?)?;
+            } else {
+                writer.edit(&memory, Draft { text: current.text, kind, ..Draft::of(&memory) })?;
+            }
             self.tally.updated += 1;
             return Ok(());
         }

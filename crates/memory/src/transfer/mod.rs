@@ -16,8 +16,8 @@ use serde_json::json;
 
 use crate::{Scope, View, marker, read};
 
-/// With a view, the lines name no workspace, so an import puts them in its own. Without, they hold every memory with
-/// its owner, and the markers.
+/// The memories, and then the markers. With a view, the lines name no workspace, so an import puts them in its own.
+/// Without, they hold every scope with its owner.
 pub fn export(db: &Connection, view: Option<&View>) -> Result<String> {
     let mut lines = String::new();
     let mut push = |mut line: serde_json::Value| {
@@ -26,6 +26,7 @@ pub fn export(db: &Connection, view: Option<&View>) -> Result<String> {
         }
         lines.extend([line.to_string().as_str(), "\n"]);
     };
+    let owner = |scope: &Scope| scope.owner().filter(|_| view.is_none() || scope.reach() != Reach::Workspace);
     read::each(db, view, |memory| {
         let mut line = serde_json::to_value(&memory).map_err(Error::internal)?;
         let mut earlier = read::revisions(db, memory.seq)?;
@@ -34,15 +35,14 @@ pub fn export(db: &Connection, view: Option<&View>) -> Result<String> {
         line["earlier"] = json!(earlier);
         line["sources"] = json!(read::source_ids(db, memory.seq)?);
         line["freshness"].take();
-        if view.is_some() && matches!(Scope::of(&memory), Scope::Workspace(_)) {
-            line["owner"].take();
-        }
+        line["owner"] = json!(owner(&Scope::of(&memory)));
         push(line);
         Ok(())
     })?;
-    for (digest, scope) in if view.is_none() { marker::all(db)? } else { Vec::new() } {
+    let is_in_view = |(_, scope): &(_, Scope)| view.is_none_or(|view| view.scopes.contains(scope));
+    for (digest, scope) in marker::all(db)?.into_iter().filter(is_in_view) {
         let digest = format!("{:032x}", u128::from_be_bytes(digest));
-        push(json!({ "marker": digest, "scope": scope.reach(), "owner": scope.owner() }));
+        push(json!({ "marker": digest, "scope": scope.reach(), "owner": owner(&scope) }));
     }
     Ok(lines)
 }

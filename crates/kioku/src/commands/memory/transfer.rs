@@ -63,12 +63,12 @@ impl Run for Import {
     }
 }
 
-/// Write the memories as JSON Lines, with their revisions, evidence and candidates
+/// Write the memories as JSON Lines, with their revisions, evidence, candidates and markers
 #[derive(Args)]
 pub struct Export {
     /// Write to this file, and not to standard output
     file: Option<PathBuf>,
-    /// Of every workspace and agent, with the markers of what was forgotten
+    /// Of every workspace and agent
     #[arg(long)]
     all: bool,
 }

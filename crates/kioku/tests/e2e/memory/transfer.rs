@@ -60,7 +60,7 @@ fn export_then_import_loses_nothing() {
     memory(&turns, &["import", "atom.jsonl"]);
 
     let export = |home: &TestHome, flags: &[&str]| home.kioku([&["memory", "export"], flags].concat()).success().stdout;
-    let [here, _] = [(&[][..], 4), (&["--all"], 5)].map(|(flags, lines)| {
+    let [here, _] = [(&[][..], 5), (&["--all"], 5)].map(|(flags, lines)| {
         let (exported, other) =
             (export(&turns, flags), TestHome::without_model().with_file("ci.toml", "retries = 3\n"));
         assert_eq!(exported.lines().count(), lines);
@@ -73,4 +73,15 @@ fn export_then_import_loses_nothing() {
     assert_eq!(memory(&here, &["approve", &edited])["evidence"][0]["quote"], "retries = 3");
     assert_eq!(fields(&here, &["list"], "state"), ["active", "active", "lapsed"]);
     assert_eq!(fields(&here, &["search", "retries"], "text"), ["CI retries thrice"]);
+
+    let import = |home: &TestHome, lines: String| {
+        home.kioku_with_stdin(["memory", "import", "-", "--json"], &lines).success().json()
+    };
+    assert_eq!(import(&here, r#"{"text": "gone"}"#.into())["forgotten"], 1);
+    // The older export takes nothing back, and a newer one brings its revision whole.
+    assert_eq!(import(&here, export(&turns, &[]))["unchanged"], 4);
+    memory(&here, &["edit", &edited, "CI retries at will", "--no-files"]);
+    assert_eq!(import(&turns, export(&here, &[]))["updated"], 1);
+    let [theirs, ours] = [memory(&here, &["show", &edited]), memory(&turns, &["show", &edited])];
+    ["text", "files", "evidence", "written_at"].iter().for_each(|field| assert_eq!(theirs[field], ours[field]));
 }
