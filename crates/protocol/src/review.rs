@@ -9,6 +9,9 @@ use crate::text::count;
 use crate::wire::methods;
 use crate::{Error, Millis, ReviewId};
 
+/// How a message begins that hands a finding to an agent.
+pub const HANDOVER: &str = "A model's review reported this. Check whether it is right, and fix it if so.";
+
 methods! {
     "review.run": RunReview => Review;
     "review.get": GetReview => Option<Review>;
@@ -180,7 +183,7 @@ impl Review {
         let said = format!("{severity}: {title}\n{}/{}\n{quote}\n{detail}", self.workspace.display(), finding.place());
         let quoted: String = said.lines().map(|line| format!("\n> {line}")).collect();
         let moved = if finding.stale { " The file has changed since it was reviewed." } else { "" };
-        format!("A model's review reported this. Check whether it is right, and fix it if so.{moved}\n{quoted}")
+        format!("{HANDOVER}{moved}\n{quoted}")
     }
 }
 

@@ -11,7 +11,7 @@ pub mod sync;
 
 pub use catalog::{Catalog, Warning};
 pub use listing::matching;
-pub use skill::{Reader, Scope, Skill};
+pub use skill::{Reader, Scope, Skill, loaded_name, own_words};
 
 /// Where agents share their skills, under a workspace or the home folder.
 pub const SHARED_FOLDER: &str = ".agents/skills";

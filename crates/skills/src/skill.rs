@@ -16,6 +16,9 @@ pub(crate) const MAX_DESCRIPTION_CHARS: usize = 1024;
 const MAX_FILES_NAMED: usize = 40;
 const MAX_FOLDERS_LISTED: usize = 40;
 
+/// How [`Skill::instructions`] begin. The name follows.
+const OPENING: &str = "Follow the skill `";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
@@ -105,7 +108,7 @@ impl Skill {
     pub fn instructions(&self, reader: Reader<'_>) -> Result<String> {
         let text = self.file(reader, Path::new(SKILL_FILE))?;
         let body = Document::parse(&text).map_err(|why| self.unusable(Path::new(SKILL_FILE), &why))?.body;
-        let mut heading = format!("Follow the skill `{}`.", self.name);
+        let mut heading = format!("{OPENING}{}`.", self.name);
         if let Some(folder) = self.folder() {
             heading += &format!(" Its relative paths start at {}.", folder.display());
             let files = other_files(folder);
@@ -134,6 +137,17 @@ impl Skill {
         let file = one_line(&file.to_string_lossy(), 200);
         Error::new(Code::InvalidArgument, format!("{file} of the skill `{}` was not loaded: {why}", self.name))
     }
+}
+
+/// The skill whose instructions `text` is.
+pub fn loaded_name(text: &str) -> Option<&str> {
+    Some(text.strip_prefix(OPENING)?.split_once('`')?.0).filter(|name| is_name(name))
+}
+
+/// What a person typed of a message. The instructions of a skill that they invoked come after it.
+pub fn own_words(message: &str) -> &str {
+    let mut openings = message.match_indices(OPENING).map(|(at, _)| &message[..at]);
+    openings.find(|before| before.is_empty() || before.ends_with("\n\n")).unwrap_or(message)
 }
 
 /// Wider than the format's rule, and still safe as a folder's name, in a prompt and after a slash.

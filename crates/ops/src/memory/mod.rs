@@ -46,7 +46,8 @@ pub fn overview(call: &Call) -> Result<View> {
     if !call.actor.is_human {
         return Ok(view);
     }
-    let sql = "SELECT DISTINCT scope FROM memories WHERE scope BETWEEN 'participant:' AND 'participant;'";
+    let sql = "SELECT scope FROM memories WHERE scope BETWEEN 'participant:' AND 'participant;'
+               UNION SELECT scope FROM memory_markers WHERE scope BETWEEN 'participant:' AND 'participant;'";
     let repository = repository_root(&call.actor.workspace);
     call.services.store.read(|db| {
         for scope in db.column::<Scope>(sql, [])? {
@@ -86,7 +87,7 @@ fn with_writer<T>(change: &Change<'_>, author: &str, redactor: &Redactor, make: 
 
 /// Saves what a message of the human's asks to have remembered, in the transaction that posts it. No model has a say.
 pub fn hear(change: &Change<'_>, channel: &Channel, message: &Message, redactor: &Redactor) -> Result<()> {
-    for (number, wish) in request::wishes(&message.text).into_iter().enumerate() {
+    for (number, wish) in request::wishes(kioku_skills::own_words(&message.text)).into_iter().enumerate() {
         let source = Source::Human { channel: channel.name.clone(), message: message.id, at: message.at };
         let draft = Draft {
             kind: if wish.contains("prefer") { Kind::Preference } else { Kind::Fact },

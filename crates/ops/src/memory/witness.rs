@@ -4,9 +4,11 @@ use std::collections::HashMap;
 
 use kioku_memory::{Source, Witness};
 use kioku_protocol::event::EventKind;
+use kioku_protocol::review::HANDOVER;
 use kioku_protocol::text::{head, tail};
 use kioku_protocol::world::Sender;
 use kioku_protocol::{ChannelId, ParticipantId, Result};
+use kioku_skills::own_words;
 use kioku_store::{Connection, Sql};
 use kioku_world::timeline;
 use serde_json::Value;
@@ -38,7 +40,9 @@ fn gather(db: &Connection, channel: &ChannelId, after: i64, whole: &[String]) ->
         let (channel, at, is_new) = (event.source.channel, event.at, event.event > Some(after));
         match event.kind {
             EventKind::Message { message } if is_new && message.sender == Sender::Human => {
-                found.push(Witness { source: Source::Human { channel, message: message.id, at }, text: message.text });
+                let (source, text) = (Source::Human { channel, message: message.id, at }, own_words(&message.text));
+                let is_own = !text.is_empty() && !text.starts_with(HANDOVER);
+                found.extend(is_own.then(|| Witness { source, text: text.into() }));
             }
             EventKind::ToolStart { call, arguments, .. } => drop(asked.insert(call, arguments)),
             EventKind::ToolEnd { call, name, result, op, .. } if is_new && !HEARSAY.contains(&name.as_str()) => {

@@ -22,13 +22,12 @@ pub fn list(loaded: &Loaded, commands: &[(String, String)]) -> Vec<(String, Stri
     offered(loaded).map(entry).collect()
 }
 
-/// The message to send. None if there is no such skill.
+/// The message to send, with the person's own words first so that memory can tell them apart. None if there is no such
+/// skill.
 pub fn expand(loaded: &Loaded, reader: Reader<'_>, name: &str, arguments: &str) -> Option<Result<String>> {
     let skill = offered(loaded).find(|skill| skill.name == name.strip_prefix(PREFIX).unwrap_or(name))?;
-    Some(skill.instructions(reader).map(|text| match text.contains(ARGUMENTS) || arguments.is_empty() {
-        true => text.replace(ARGUMENTS, arguments),
-        false => format!("{text}\n\n{arguments}"),
-    }))
+    let gap = if arguments.is_empty() { "" } else { "\n\n" };
+    Some(skill.instructions(reader).map(|text| format!("{arguments}{gap}{}", text.replace(ARGUMENTS, arguments))))
 }
 
 fn offered(loaded: &Loaded) -> impl Iterator<Item = &Skill> {

@@ -175,6 +175,7 @@ fn a_skill_is_completed_and_sent_with_its_arguments() {
     enter(&terminal, "v2", "First.");
     assert!(model.request(0).last_user_text().contains("\nShip v2, keep $1.\n"));
     enter(&terminal, "/skill:undo gently", "Second.");
-    assert!(model.request(1).last_user_text().contains("\nMy own undo.\n\ngently\n"));
+    let sent = model.request(1).last_user_text();
+    assert!(sent.contains("\ngently\n\nFollow the skill `undo`.") && sent.contains("\nMy own undo.\n"), "{sent}");
     enter(&terminal, "/skills list debugging", "Finding the cause");
 }
