@@ -87,19 +87,23 @@ impl Recall {
     /// The notice to append, if there is news, and what the model will then know.
     pub async fn news(&mut self, call: &Call, known: &Known, window_tokens: usize) -> Result<Option<(String, Known)>> {
         let query = self.cues[self.cues.len() - std::mem::take(&mut self.unsearched)..].join("\n");
-        let store = &call.services.store;
-        if query.is_empty() || (known.is_empty() && !store.read(kioku_memory::any)?) {
+        let (store, is_on) = (&call.services.store, call.config.memory.recall);
+        if query.is_empty() || (known.is_empty() && !(is_on && store.read(kioku_memory::any)?)) {
             return Ok(None);
         }
+        let (revised, withdrawn) = changes(call, known).await?;
+        let mut notes = Notes::within(window_tokens, known);
+        notes.withdraw(&withdrawn);
+        revised.iter().for_each(|memory| notes.correct(memory));
+        // What it was told before recall was switched off is still kept true.
+        if !is_on {
+            return Ok(notes.finish());
+        }
+
         let view = memory::view(call);
         let mut preferences = store.read(|db| kioku_memory::preferences(db, &view, MAX_PREFERENCES))?;
         preferences.retain(|memory| !self.was_just_said(memory));
         memory::check_freshness(call, &mut preferences).await?;
-        let (revised, withdrawn) = changes(call, known).await?;
-
-        let mut notes = Notes::within(window_tokens, known);
-        notes.withdraw(&withdrawn);
-        revised.iter().for_each(|memory| notes.correct(memory));
         notes.offer_standing(&preferences);
         for memory in self.relevant(call, &query).await? {
             if notes.offer(&memory) {

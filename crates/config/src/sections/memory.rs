@@ -10,6 +10,8 @@ pub const OFF: &str = "off";
 pub struct Memory {
     /// Whether the automatic review may call a model.
     pub review: bool,
+    /// Whether memories are brought up unasked.
+    pub recall: bool,
     pub save: Save,
     /// A model's name, a folder's full path, or `PROVIDER/MODEL`.
     pub embeddings: String,
@@ -19,7 +21,7 @@ pub struct Memory {
 
 impl Default for Memory {
     fn default() -> Self {
-        Self { review: true, save: Save::Ask, embeddings: OFF.into(), reranker: OFF.into() }
+        Self { review: true, recall: true, save: Save::Ask, embeddings: OFF.into(), reranker: OFF.into() }
     }
 }
 

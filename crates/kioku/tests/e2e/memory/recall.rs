@@ -113,3 +113,17 @@ fn a_summary_in_the_middle_of_a_turn_is_followed_by_its_memories() {
     let (summaries, steps): (Vec<_>, Vec<_>) = model.requests().into_iter().partition(|it| it.tool_names().is_empty());
     assert!(!summaries.is_empty() && steps.iter().all(|step| step.raw.matches("make db").count() == 1));
 }
+
+#[test]
+fn with_recall_off_nothing_comes_up_unasked_but_a_told_note_is_still_withdrawn() {
+    let turns = Turns::new();
+    let make = id(&memory(&turns, &["add", "Migrations run with make db"]));
+    assert_contains(recalled(&turns, "how do migrations run?"), "make db");
+    turns.configure("memory.recall = false");
+    memory(&turns, &["add", "Migrations need the VPN", "--kind", "preference"]);
+    assert_eq!(recalled(&turns, "what do migrations need?"), "");
+    memory(&turns, &["forget", &make]);
+    assert_contains(recalled(&turns, "hello"), "no longer apply");
+    let (_, results) = turns.attempt([calls("memory", json!({"query": "migrations"}))]);
+    assert_contains(&results[0], "the VPN");
+}
