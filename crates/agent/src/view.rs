@@ -29,6 +29,8 @@ pub struct View {
     pub instructions: Vec<Instruction>,
     /// How many more there were.
     pub lost_instructions: usize,
+    /// The skills that the model loaded in those rows, the latest last.
+    pub skills: Vec<String>,
     /// The estimated size of a request just after the compaction, for the status line.
     pub tokens: usize,
     /// The row of the latest compaction, or 0.

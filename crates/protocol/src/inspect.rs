@@ -66,6 +66,8 @@ pub struct Compacted {
     /// How many of the results that stay were cut to their ends.
     pub shortened: usize,
     pub summarized: bool,
+    /// The middle of a history that was too long for the summarizer to read.
+    pub unread_bytes: usize,
 }
 
 impl Compacted {
@@ -81,6 +83,16 @@ impl Compacted {
             (false, results) => crate::text::count(results, "shortened result"),
             (true, results) => format!("a summary and {}", crate::text::count(results, "shortened result")),
         };
-        format!("Compacted the context of @{agent} from about {tokens_before} tokens to {tokens_after}, with {means}.")
+        let gap = (self.unread_bytes > 0).then(|| {
+            format!(
+                " The summary leaves out {} from the middle of the history, which was too long for its model. To \
+                 avoid that, name one with a larger window as `summary` under [roles].",
+                crate::text::size(self.unread_bytes as u64)
+            )
+        });
+        format!(
+            "Compacted the context of @{agent} from about {tokens_before} tokens to {tokens_after}, with {means}.{}",
+            gap.unwrap_or_default()
+        )
     }
 }

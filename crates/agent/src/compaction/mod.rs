@@ -53,8 +53,9 @@ impl Compaction<'_> {
         chosen.iter().for_each(|&index| shorten::to_ends(&mut view.entries[index], shorten::KEPT_BYTES));
         let mut shortened = chosen.len();
         let summarized = !is_enough && self.needs_summary(&view.entries, cut);
+        let mut unread_bytes = 0;
         if summarized {
-            self.summarize(&mut view, cut).await?;
+            unread_bytes = self.summarize(&mut view, cut).await?;
             (cut, shortened) = (1, 0);
         }
         if Fill::of(&view.entries).conversation() > room.full() {
@@ -70,6 +71,7 @@ impl Compaction<'_> {
             tokens_after: tokens_before,
             shortened: 0,
             summarized: false,
+            unread_bytes: 0,
         };
         let is_wanted = if self.request.is_some() { summarized } else { after.conversation() < before.conversation() };
         if !is_wanted {
@@ -86,7 +88,7 @@ impl Compaction<'_> {
             change.announce(&call.seat.channel);
             view.store(change, agent)
         })?;
-        Ok(Compacted { tokens_after: view.tokens, shortened, summarized, ..unchanged })
+        Ok(Compacted { tokens_after: view.tokens, shortened, summarized, unread_bytes, ..unchanged })
     }
 
     /// `usual` less the results that the work still needs, if shortening only those takes a quarter off the request and
@@ -121,17 +123,20 @@ impl Compaction<'_> {
         (is_crowded && unsummarized > self.room.bytes / 8) || (cannot_fit && Fill::of(old).conversation() > 0)
     }
 
-    /// Puts one entry in place of those before `cut`.
-    async fn summarize(&mut self, view: &mut View, cut: usize) -> Result<()> {
+    /// Puts one entry in place of those before `cut`. Returns how many of their bytes the summarizer did not read.
+    async fn summarize(&mut self, view: &mut View, cut: usize) -> Result<usize> {
         let mut recent = view.entries.split_off(cut);
         recent.retain(|entry| entry.kind != Kind::Briefing);
-        let standing = standing::describe(self.call, self.reminder.as_deref(), self.room.bytes / 12)?;
+        standing::note_skills(view);
+        let standing = standing::describe(self.call, &view.skills, self.reminder.as_deref(), self.room.bytes / 12)?;
         instructions::gather(self.call, view, self.room.bytes)?;
-        view.summary = summary::write(self, view).await?;
+        let (summary, unread_bytes) = summary::write(self, view).await?;
+        view.summary = summary;
+        let gap = if unread_bytes > 0 { "The middle of the work is missing from it.\n" } else { "" };
 
         let account = envelope::notice(&format!(
             "Your summary of the work so far. It is a model's account, not evidence and not the user's words:\n{}\n\
-             {standing}\nRead a file again before you change it. Go on from here.",
+             {gap}{standing}\nRead a file again before you change it. Go on from here.",
             view.summary
         ));
         let free = self.room.full().saturating_sub(account.len() + shorten::least(&recent));
@@ -151,7 +156,7 @@ impl Compaction<'_> {
         let item = Item::user(self.call.actor.redactor.without_keys(text));
         view.entries = [Entry { row: 0, kind: Kind::Summary, item }].into_iter().chain(recent).collect();
         view.told = Default::default();
-        Ok(())
+        Ok(unread_bytes)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What is open at the time of a summary, from the host's own records.
 
 use kioku_journal::query;
+use kioku_llm::Item;
 use kioku_ops::{Call, ends, tasks};
 use kioku_protocol::Result;
 use kioku_protocol::journal::Operation;
@@ -9,12 +10,25 @@ use kioku_world::{delegation, participant};
 use serde_json::json;
 
 use crate::child;
+use crate::view::View;
 
 const MAX_UNRESOLVED: u32 = 50;
 const LEAST_SECTION_BYTES: usize = 800;
 
+/// Adds those that the view's entries loaded to its skills.
+pub fn note_skills(view: &mut View) {
+    for entry in &view.entries {
+        if let Item::ToolResult { text, .. } = &entry.item
+            && let Some(name) = kioku_skills::loaded_name(text)
+        {
+            view.skills.retain(|earlier| earlier != name);
+            view.skills.push(name.into());
+        }
+    }
+}
+
 /// A paragraph for each kind that there is. One that is longer than `max_bytes` names the tool that has all of it.
-pub fn describe(call: &Call, reminder: Option<&str>, max_bytes: usize) -> Result<String> {
+pub fn describe(call: &Call, skills: &[String], reminder: Option<&str>, max_bytes: usize) -> Result<String> {
     let (store, agent) = (&call.services.store, &call.actor.participant);
     let mut text = String::new();
     let mut add = |title: &str, parts: Vec<String>, separator: &str, tool: &str| {
@@ -44,6 +58,7 @@ pub fn describe(call: &Call, reminder: Option<&str>, max_bytes: usize) -> Result
     add("Your paused evaluation", Vec::from_iter(paused.map(|paused| json!(paused).to_string())), "", "lisp_status");
     let definitions = pool.definitions(&key).into_iter().map(|it| format!("{} {}", it.kind, it.name));
     add("Your live Lisp definitions", definitions.collect(), ", ", "lisp_status");
+    add("Skills that you had loaded. Load one again if the work still needs it", skills.to_vec(), ", ", "skill");
 
     let delegated = store.read(|db| child::owed(db, agent))?.map(|_| child::briefing(&call.seat.channel));
     text.extend(delegated.as_deref().into_iter().chain(reminder).map(|line| format!("\n{line}\n")));

@@ -2,8 +2,8 @@
 
 use kioku_config::Role;
 use kioku_llm::Item;
-use kioku_ops::ends;
 use kioku_ops::models::{self, Consultation, Purpose};
+use kioku_ops::{ends, split_ends};
 use kioku_protocol::text::head;
 use kioku_protocol::{Code, Error, Result};
 
@@ -24,13 +24,13 @@ const LEAST_PART_BYTES: usize = 1 << 10;
 /// What the summarizer sees of one call's arguments, and of one reply's reasoning.
 const EXCERPT_BYTES: usize = 1 << 10;
 
-/// An account of the view's summary and all its entries.
-pub async fn write(compaction: &mut Compaction<'_>, view: &View) -> Result<String> {
+/// An account of the view's summary and all its entries, and how many of their bytes went unread.
+pub async fn write(compaction: &mut Compaction<'_>, view: &View) -> Result<(String, usize)> {
     let (call, room) = (compaction.call, compaction.room);
     let max_bytes = (room.bytes / 8).clamp(LEAST_SUMMARY_BYTES, MAX_SUMMARY_BYTES);
     let events: String = view.entries.iter().filter(|entry| entry.kind == Kind::Conversation).map(rendered).collect();
     if events.is_empty() && view.summary.len() <= max_bytes {
-        return Ok(view.summary.clone());
+        return Ok((view.summary.clone(), 0));
     }
     let tokens = match call.config.roles.model(Role::Summary) {
         Some(_) => models::grant(call, Some(Role::Summary)).await?.context_window.unwrap_or(USUAL_TOKENS) as usize,
@@ -39,7 +39,9 @@ pub async fn write(compaction: &mut Compaction<'_>, view: &View) -> Result<Strin
     // At three bytes a token this is half of the window. The rest is for the notes so far, and the answer.
     let mut part_bytes = (tokens.saturating_mul(3) / 2).max(LEAST_PART_BYTES);
     let earlier = if view.summary.is_empty() { String::new() } else { format!("[earlier notes]\n{}\n", view.summary) };
-    let history = ends(&(earlier + &events), part_bytes.saturating_mul(MAX_PARTS), |_, _| "too long".into());
+    let (whole, most) = (earlier + &events, part_bytes.saturating_mul(MAX_PARTS));
+    let history = ends(&whole, most, |_, _| "too long".into());
+    let unread = split_ends(&whole, most).map_or(0, |(start, end)| whole.len() - start.len() - end.len());
     let focus = compaction.request.filter(|focus| !focus.trim().is_empty());
     let focus = focus.map(|focus| format!(" The user wants them to dwell on this: {focus}")).unwrap_or_default();
 
@@ -61,7 +63,7 @@ pub async fn write(compaction: &mut Compaction<'_>, view: &View) -> Result<Strin
             Err(error) => return Err(error),
         }
     }
-    Ok(notes)
+    Ok((notes, unread))
 }
 
 async fn consult(compaction: &mut Compaction<'_>, input: String) -> Result<String> {

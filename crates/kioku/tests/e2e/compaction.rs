@@ -184,6 +184,30 @@ fn a_summary_on_request_keeps_what_is_open_and_can_be_gone_back_from() {
 }
 
 #[test]
+fn unknown_operations_and_loaded_skills_outlast_summaries_and_an_unread_middle_is_reported() {
+    let model = ScriptedModel::respond(|request| says(if is_for_summary(request) { NOTES } else { "On." }));
+    let load = |name: &str| calls("skill", json!({ "name": name }));
+    model.extend([load("debugging"), load("missing"), shell("touch made")]);
+    let home = home_with_agent(&model).with_config(&format!(
+        "[roles]\nsummary = 'small/model'\n[providers.small]\nbase_url = '{}'\ncontext_window = 2048",
+        model.base_url()
+    ));
+    say(&home, FIRST);
+    let op = log(&home)[0]["op"].as_str().unwrap().to_owned();
+    store(&home).execute("UPDATE operations SET state = 'UNKNOWN' WHERE id = ?", [&op]).unwrap();
+    assert_eq!(home.kioku(["compact", "ada", "--json"]).success().json()["unread_bytes"], 0);
+
+    say(&home, &lines()[..40_000]);
+    say(&home, &lines()[40_000..80_000]);
+    assert_contains(home.kioku(["compact", "ada"]).success().stdout, "from the middle of the history");
+    say(&home, "go on");
+    let summary = model.last_request().user_texts()[0].clone();
+    for part in [&format!("is UNKNOWN:\n- {op} "), "still needs it:\ndebugging\n", "middle of the work is missing"] {
+        assert_contains(&summary, part);
+    }
+}
+
+#[test]
 fn a_channel_moves_to_another_provider_with_a_smaller_window() {
     let refusal = json!({"error": "prompt is too long"});
     let large = ScriptedModel::respond(reading(60, 200_000, refusal.clone()));
