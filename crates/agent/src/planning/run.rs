@@ -16,6 +16,7 @@ use kioku_store::Transaction;
 
 use super::budget::{self, Left};
 use super::{PURPOSE, briefs, evidence, reports, stored, tools};
+use crate::advice::checks;
 
 /// A child that has not reported after these has failed.
 const MAX_REQUESTS_OF_A_CHILD: u64 = 10;
@@ -217,7 +218,12 @@ impl<'a> Run<'a> {
             let report = Consulted { text, model: self.plan.model.clone(), usage: reply.usage, is_whole };
             let mend = Item::user(briefs::MEND);
             match reports::take(self.call, &mut self.plan, index, &report).await {
-                Ok(()) => return NodeState::Done,
+                Ok(()) => match self.objection(index, before, news).await {
+                    Some(objection) => news.push(Item::user(objection)),
+                    None => return NodeState::Done,
+                },
+                // The check is only advice, so the plan from before it stands.
+                Err(_) if was_sent_back(before) => return NodeState::Done,
                 Err(error) if before.contains(&mend) => return self.give_up(index, error.message),
                 Err(_) => news.push(mend),
             }
@@ -229,6 +235,18 @@ impl<'a> Run<'a> {
             true => NodeState::Waiting,
             false => self.give_up(index, format!("its child gave no report in {MAX_REQUESTS_OF_A_CHILD} replies")),
         }
+    }
+
+    /// What the decision back end has against the written plan. It is asked once, and only if the budgets leave room to
+    /// write the plan again.
+    async fn objection(&mut self, index: usize, before: &[Item], news: &[Item]) -> Option<String> {
+        let progress = &self.plan.progress;
+        let needed = budget::estimate(before) + 2 * budget::estimate(news);
+        let is_due = progress.nodes[index].stage == Stage::Synthesize && !was_sent_back(before);
+        if !is_due || Left::of(progress, Stage::Synthesize, 0).allow(needed).is_err() {
+            return None;
+        }
+        checks::objection_to_deep_plan(self.call, &self.plan).await
     }
 
     /// Only a request that the provider is known not to have carried out goes again unasked.
@@ -331,6 +349,10 @@ impl<'a> Run<'a> {
         };
         conclude(&mut self.plan, state, error);
     }
+}
+
+fn was_sent_back(conversation: &[Item]) -> bool {
+    conversation.iter().any(|item| matches!(item, Item::User { text, .. } if text.starts_with(checks::SUSPICION)))
 }
 
 pub fn server_stopped() -> Error {

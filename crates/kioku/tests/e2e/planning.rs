@@ -97,6 +97,28 @@ fn a_plan_sorts_its_claims_by_evidence_and_becomes_a_task() {
 }
 
 #[test]
+fn a_finding_of_the_plan_check_buys_one_more_synthesis_within_the_budget() {
+    let decider = Decider::start(|asked| Some(if asked.name == "incomplete" { "yes" } else { "no" }));
+    let model = ScriptedModel::respond(|request| match request.last_user_text().contains("leaves out something") {
+        true => says(json!({"summary": "Raise both.", "steps": [{"text": "Set them"}]}).to_string()),
+        false => report(request),
+    });
+    let home = home(&model).with_config(&decider.config());
+    let output = home.kioku(["plan", "raise the limit"]).success();
+    assert_contains(&output.stderr, "A check suspects that the plan leaves out");
+    assert_contains(&output.stdout, "Raise both.");
+    assert_eq!((model.request_count(), decider.requests().len()), (6, 1));
+    ["raise the limit", "Set the limit", "fn parse()"]
+        .iter()
+        .for_each(|it| assert_contains(&decider.asked()[0].state, it));
+
+    assert_contains(home.kioku(["plan", "again", "--max-requests", "5"]).success().stdout, "Raise it.");
+    assert_eq!(decider.requests().len(), 1);
+    decider.fail_with(Some(503));
+    assert_contains(home.kioku(["plan", "again"]).success().stderr, "Going on without a check of the plan");
+}
+
+#[test]
 fn a_planning_child_cannot_write_run_or_delegate() {
     let first = calls("write", json!({"path": "made", "content": "x"}))
         .and_call("exec", json!({"command": "touch made"}))

@@ -16,7 +16,11 @@ pub fn watch(context: &mut Context, request: &impl Method<Response = Plan>) -> R
     let mut client = context.connect()?;
     let (requests, mut tree) = (client.requests(), Tree::default());
     let plan = client.call_watching(request, |event| {
-        let EventKind::PlanChanged { progress } = &event.kind else { return };
+        let progress = match &event.kind {
+            EventKind::PlanChanged { progress } => progress,
+            EventKind::Notice { text } => return tree.note(&mut context.console, text),
+            _ => return,
+        };
         // Only now, since a refused request may be followed by a question and a second one.
         if tree.shown.is_empty() {
             abort_on_interrupt(context, requests.clone()).ok();
@@ -66,6 +70,13 @@ impl Tree {
             }
         }
         self.shown = text;
+    }
+
+    fn note(&self, console: &mut Console, text: &str) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| console.note(text)),
+            None => console.note(text),
+        }
     }
 
     fn finish(mut self, console: &mut Console, progress: &Progress) {
