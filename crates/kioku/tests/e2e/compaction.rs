@@ -197,10 +197,12 @@ fn unknown_operations_and_loaded_skills_outlast_summaries_and_an_unread_middle_i
     store(&home).execute("UPDATE operations SET state = 'UNKNOWN' WHERE id = ?", [&op]).unwrap();
     assert_eq!(home.kioku(["compact", "ada", "--json"]).success().json()["unread_bytes"], 0);
 
-    say(&home, &lines()[..40_000]);
-    say(&home, &lines()[40_000..80_000]);
+    // The operation needs a person, so each turn ends with status 3.
+    let tell = |text: &str| home.kioku(["exec", "--channel", "work", text]).status(3);
+    tell(&lines()[..40_000]);
+    tell(&lines()[40_000..80_000]);
     assert_contains(home.kioku(["compact", "ada"]).success().stdout, "from the middle of the history");
-    say(&home, "go on");
+    tell("go on");
     let summary = model.last_request().user_texts()[0].clone();
     for part in [&format!("is UNKNOWN:\n- {op} "), "still needs it:\ndebugging\n", "middle of the work is missing"] {
         assert_contains(&summary, part);
