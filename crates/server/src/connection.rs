@@ -12,7 +12,7 @@ use tokio::io::{AsyncWriteExt, BufWriter};
 use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::mpsc;
-use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use crate::feed::Feed;
@@ -56,11 +56,13 @@ struct Connection {
 
 impl Connection {
     async fn read(&mut self, reader: OwnedReadHalf) {
-        let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_FRAME_BYTES));
+        // Bytes, so that a line which is not UTF-8 is refused like any other bad one.
+        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_FRAME_BYTES);
+        let mut lines = FramedRead::new(reader, codec);
         while let Some(Ok(line)) = lines.next().await {
-            match serde_json::from_str(&line) {
+            match serde_json::from_slice(&line) {
                 Ok(request) => self.receive(request),
-                Err(_) if line.trim().is_empty() => {}
+                Err(_) if line.trim_ascii().is_empty() => {}
                 Err(cause) => {
                     self.responder(0)(Err(Error::new(Code::Usage, format!("that is not a request: {cause}"))))
                 }

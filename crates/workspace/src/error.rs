@@ -48,6 +48,8 @@ impl Error {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
                 Self::new(ErrorKind::StorageFull, message).hint("Free some disk space, then try again.")
             }
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => Self::new(ErrorKind::Io, message)
+                .hint("Check the owner and mode of the file and its folder, and whether the file system is read-only."),
             _ => Self::new(ErrorKind::Io, message),
         }
     }

@@ -77,17 +77,21 @@ impl Office {
         channels.as_array().unwrap().iter().find(|channel| channel["name"] == name).unwrap().clone()
     }
 
-    /// Waits until no agent works or has a reason to.
     pub fn settle(&self) {
-        let (store, mut client) = (store(&self.home), self.home.connect());
-        let number = |sql| store.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap();
-        eventually(|| {
-            let events = "SELECT coalesce(max(id), 0) FROM timeline";
-            let (before, wakes) = (number(events), number("SELECT count(*) FROM deliveries WHERE wakes"));
-            let agents = client.call(&kioku_protocol::agent::ListAgents {}).unwrap();
-            wakes == 0 && agents.iter().all(|agent| agent.status == Default::default()) && number(events) == before
-        });
+        settle(&self.home);
     }
+}
+
+/// Waits until no agent works or has a reason to.
+pub fn settle(home: &TestHome) {
+    let (store, mut client) = (store(home), home.connect());
+    let number = |sql| store.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap();
+    eventually(|| {
+        let events = "SELECT coalesce(max(id), 0) FROM timeline";
+        let (before, wakes) = (number(events), number("SELECT count(*) FROM deliveries WHERE wakes"));
+        let agents = client.call(&kioku_protocol::agent::ListAgents {}).unwrap();
+        wakes == 0 && agents.iter().all(|agent| agent.status == Default::default()) && number(events) == before
+    });
 }
 
 /// Each message as `human: text`, or `agent @ann in CHANNEL: text` if it is from another channel.

@@ -62,3 +62,7 @@ pub fn assert_contains(text: impl ToString, part: &str) {
 pub fn stored_texts(home: &TestHome, sql: &str) -> Vec<String> {
     store(home).prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
+
+pub fn number_from_env(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
+}

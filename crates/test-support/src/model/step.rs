@@ -188,6 +188,12 @@ impl Step {
         Self { byte_by_byte: true, ..self }
     }
 
+    /// The bytes with which this reply would answer the request.
+    pub fn stream_for(&self, request: &crate::Request) -> Vec<u8> {
+        let Body::Reply(reply) = &self.body else { panic!("only a step from `says` or `calls` has a reply") };
+        super::render::reply(reply, request).bytes
+    }
+
     fn with_reply(mut self, change: impl FnOnce(&mut Reply)) -> Self {
         let Body::Reply(reply) = &mut self.body else { panic!("only a step from `says` or `calls` has a reply") };
         change(reply);

@@ -1,6 +1,6 @@
 //! `kioku import`.
 
-mod fixtures;
+pub mod fixtures;
 mod formats;
 
 use std::collections::BTreeSet;
