@@ -5,6 +5,7 @@ use kioku_config::Route;
 use kioku_llm::{Image, Item, ToolCall};
 use kioku_ops::{Call, Kind, Output, ends, table};
 use kioku_protocol::event::EventKind;
+use kioku_protocol::replay::ToolUse;
 use kioku_protocol::{Code, Error, Result, TurnId};
 use kioku_world::timeline;
 use serde_json::Value;
@@ -85,8 +86,12 @@ async fn run(step: &Call, pending: &Pending, stop: Option<&Error>) -> Result<(It
     let (name, summary) = (tool_call.name.clone(), table::summary(&shown));
     world.record(
         source,
-        EventKind::ToolStart { call: call_name.clone(), name: name.clone(), summary, arguments: shown },
+        EventKind::ToolStart { call: call_name.clone(), name: name.clone(), summary, arguments: shown.clone() },
     )?;
+    if let Some(recorder) = &call.recorder {
+        recorder.before_tool(&call, &name, pending.has_effect()).await;
+    }
+    let began = std::time::Instant::now();
 
     let result = match (arguments, stop) {
         _ if call.actor.cancel.is_cancelled() => Err(Error::new(Code::Cancelled, "interrupted before this call began")),
@@ -104,11 +109,16 @@ async fn run(step: &Call, pending: &Pending, stop: Option<&Error>) -> Result<(It
         }
     }
     let (text, image) = output.into_text();
+    let duration_ms = began.elapsed().as_millis() as u64;
+    let used = ToolUse { name: name.clone(), ok, duration_ms, arguments: shown, result: Value::Null };
     let ended = EventKind::ToolEnd { call: call_name.clone(), name, ok, result: preview(&text), op };
     let images = image.into_iter().map(|image| Image { media_type: image.media_type, base64: image.base64 }).collect();
     let item = Item::ToolResult { call_id: tool_call.id.clone(), text, images, is_error: error.is_some() };
     world.change(|change| {
         Context::fill(change, *slot, &item)?;
+        if let (Some(recorder), Item::ToolResult { text, .. }) = (&call.recorder, &item) {
+            recorder.tool(change, &call, used, text)?;
+        }
         timeline::record(change, source, ended)
     })?;
     Ok((item, error))

@@ -36,6 +36,7 @@ pub struct Config {
     pub fetch: crate::sections::Fetch,
     pub sandbox: Sandbox,
     pub journal: Journal,
+    pub replay: crate::sections::Replay,
     pub lisp: Lisp,
     pub code: crate::sections::Code,
     pub packages: crate::sections::Packages,

@@ -48,6 +48,15 @@ impl Home {
         self.data_dir.join("keys.toml")
     }
 
+    pub fn exports_dir(&self) -> PathBuf {
+        self.data_dir.join("exports")
+    }
+
+    /// Where a channel's recording is exported, unless the user names a file.
+    pub fn export_file(&self, channel: &kioku_protocol::ChannelId) -> PathBuf {
+        self.exports_dir().join(format!("{channel}.html"))
+    }
+
     /// The folders to keep from commands. None of them lies inside another.
     pub fn private_dirs(&self) -> Vec<PathBuf> {
         let mut dirs = vec![self.config_dir.clone(), self.data_dir.clone(), self.cache_dir.clone()];

@@ -27,6 +27,8 @@ pub struct Actor {
     pub rules: Arc<Rules>,
     /// Whether its task must have an inspected prototype before an effect.
     pub needs_prototype: bool,
+    /// Whether it repeats recorded calls in a scratch copy, which needs no task.
+    pub is_replay: bool,
     /// Whether a question may wait for a person.
     pub attended: bool,
     pub redactor: Arc<Redactor>,

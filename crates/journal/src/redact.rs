@@ -38,13 +38,13 @@ pub(crate) struct Shape {
 
 pub(crate) static PRIVATE_KEY: Shape = Shape {
     opening: "-----BEGIN ",
-    pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=,: \r\n\\-]*?-----END [A-Z ]*PRIVATE KEY-----",
+    pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=,: \t\r\n\\-]*?-----END [A-Z ]*PRIVATE KEY-----",
     regex: OnceLock::new(),
 };
 
 pub(crate) static SHAPES: [Shape; 23] = shapes![
     // A private key whose end was cut off.
-    "-----BEGIN " => r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\r?\n[A-Za-z0-9+/=]{16,})+",
+    "-----BEGIN " => r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\r?\n(?:[0-9]+\t)?[A-Za-z0-9+/=]{16,})+",
     "sk-" => r"(?-u:\b)sk-[A-Za-z0-9_-]{20,}",
     "sk_live_" => r"(?-u:\b)sk_live_[A-Za-z0-9]{16,}",
     "rk_live_" => r"(?-u:\b)rk_live_[A-Za-z0-9]{16,}",

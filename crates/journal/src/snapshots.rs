@@ -72,6 +72,13 @@ impl Snapshots {
         self.trackers.lock().iter().map(|(root, ..)| root.clone()).collect()
     }
 
+    /// For a scratch copy that is done with.
+    pub fn delete(&self, workspace: &Path) -> Result<()> {
+        self.trackers.lock().retain(|(root, ..)| root != workspace);
+        let folder = self.folder_of(workspace);
+        kioku_sandbox::remove_tree(&folder).map_err(|cause| Error::io(format!("delete {}", folder.display()), cause))
+    }
+
     /// Deletes the snapshots of all other workspaces, unless a command is using them. Returns their size.
     pub(crate) fn delete_all_but(&self, wanted: &[PathBuf], dry_run: bool) -> Result<u64> {
         let mut trackers = self.trackers.lock();

@@ -92,6 +92,8 @@ subcommands! {
         Model(model::Model),
         #[command(subcommand)]
         Decisions(decisions::Decisions),
+        #[command(subcommand)]
+        Replay(replay::Replay),
         Compact(compact::Compact),
         Undo(undo::Undo),
         Rewind(rewind::Rewind),

@@ -59,6 +59,10 @@ pub struct Call {
     pub(crate) code: Option<Arc<crate::code::Session>>,
     /// Whether the before-hooks have had the command that it runs, as the arguments of `exec`.
     pub(crate) hooks_saw_command: bool,
+    /// Of the turn that makes the call.
+    pub recorder: Option<Arc<crate::replay::Recorder>>,
+    /// Where the call repeats a recorded one.
+    pub(crate) fence: Option<Arc<crate::replay::Fence>>,
     /// The folders that it has worked in, whose instructions the agent may not have yet.
     visited: Arc<Mutex<Vec<PathBuf>>>,
 }
@@ -86,6 +90,7 @@ impl Call {
             rules: Arc::new(rules(config, participant, &policy)),
             policy: Arc::new(if settings.is_read_only() { policy.read_only() } else { policy }),
             needs_prototype: false,
+            is_replay: false,
             auto_approve: config.approval == Approval::Auto,
             attended: origin.attended,
             redactor: Arc::new(crate::redactor(config, &origin.env)),
@@ -109,6 +114,8 @@ impl Call {
             mode,
             code: None,
             hooks_saw_command: false,
+            recorder: None,
+            fence: None,
             visited: Arc::default(),
         }
     }

@@ -26,6 +26,7 @@ pub mod originals;
 mod output;
 mod packages;
 mod process;
+pub mod replay;
 mod schema;
 mod services;
 pub mod skills;

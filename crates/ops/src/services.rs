@@ -103,6 +103,8 @@ impl Services {
             tracing::warn!("old results were not dropped: {error}");
         }
         config.journal = own.journal;
+        // A repository may record less than the user chose, but not more.
+        config.replay.record = config.replay.record.min(own.replay.record);
         // Nor in the vectors, which they share, or in where the memories are sent.
         (config.memory.embeddings, config.memory.reranker) = (own.memory.embeddings, own.memory.reranker);
         Ok(Arc::new(config))

@@ -92,6 +92,7 @@ pub fn find(name: &str) -> Option<&'static Declared> {
 
 /// Runs an operation. Whatever comes back is free of kioku's own keys.
 pub async fn run(name: &str, arguments: Value, call: &Call) -> Result<Output> {
+    call.fence.iter().try_for_each(|fence| fence.admit(name))?;
     let call = &*crate::tasks::prototype::demand(call);
     let redactor = &call.actor.redactor;
     let (declared, arguments) = match crate::mcp::redirect(name, &arguments, call) {

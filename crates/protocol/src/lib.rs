@@ -24,6 +24,7 @@ pub mod memory;
 pub mod mention;
 pub mod model;
 pub mod planning;
+pub mod replay;
 pub mod review;
 pub mod rewind;
 pub mod server;

@@ -179,6 +179,7 @@ pub struct Collected {
     pub backup_bytes: u64,
     pub snapshot_bytes: u64,
     pub staged_bytes: u64,
+    pub recording_bytes: u64,
     pub output_bytes: u64,
     /// The operations whose backups go, so that they cannot be undone any more.
     pub operations: u64,
@@ -187,6 +188,6 @@ pub struct Collected {
 
 impl Collected {
     pub fn bytes(&self) -> u64 {
-        self.backup_bytes + self.snapshot_bytes + self.staged_bytes + self.output_bytes
+        self.backup_bytes + self.snapshot_bytes + self.staged_bytes + self.recording_bytes + self.output_bytes
     }
 }

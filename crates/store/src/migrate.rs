@@ -23,6 +23,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/012_learning.sql"),
     include_str!("../migrations/013_planning.sql"),
     include_str!("../migrations/014_reviews.sql"),
+    include_str!("../migrations/015_recordings.sql"),
 ];
 
 fn version(connection: &Connection) -> Result<usize> {

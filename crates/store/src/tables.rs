@@ -49,6 +49,10 @@ const TABLES: &[(&str, Fate)] = &[
     ("journal_state", Kept),
     ("staged", Kept),
     ("reviews", Kept),
+    // A restore must not undo a refusal to be recorded.
+    ("recording_choices", Kept),
+    ("recordings", Kept),
+    ("recorded_entries", Kept),
     // Like approvals, they are the user's decisions, and a revision's number is never given again.
     ("functions", Kept),
     ("function_revisions", Kept),

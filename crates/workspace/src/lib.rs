@@ -40,5 +40,5 @@ pub use repository::repository_root;
 pub use search::{Found, Hits, Match, Query};
 pub use state::{Change, Digest, Kind, State, state_of};
 pub use text::text_of;
-pub use tracker::{Mark, Observed, Options, Reason, Skipped, SourceFile, Tracker};
+pub use tracker::{Mark, Observed, Options, Past, Reason, Skipped, SourceFile, Tracker};
 pub use undo::{Outcome, Undo, plan_undo};

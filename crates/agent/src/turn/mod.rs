@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use kioku_config::Config;
 use kioku_ops::models::{Chosen, Wish};
+use kioku_ops::replay::Recorder;
 use kioku_ops::{Call, Origin, Seat, Services, Work};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::{TurnEnd, TurnOptions, TurnStatus, Usage};
@@ -70,6 +71,7 @@ pub struct Turn<'a> {
     request: String,
     kind: Option<Kind>,
     checks: Checks,
+    recorder: Arc<Recorder>,
     corrections: u32,
     end: TurnEnd,
 }
@@ -116,6 +118,7 @@ impl<'a> Turn<'a> {
             request: String::new(),
             kind: None,
             checks: Checks::default(),
+            recorder: Arc::default(),
             corrections: 0,
             end: TurnEnd {
                 status: TurnStatus::Completed,
@@ -132,13 +135,16 @@ impl<'a> Turn<'a> {
         let _worker_stays = self.services.lisp.hold(self.agent.as_str());
         let stepped = self.steps().await;
         let closed = self.close_task(stepped.as_ref().err()).await;
-        let hooked = if self.config.hooks.turn_end.is_empty() { None } else { self.look_around().ok() };
+        let call = self.look_around();
         let end = match stepped.and(closed) {
             Ok(()) => self.end,
             Err(error) => self.end.with_error(error),
         };
-        if let Some(call) = hooked {
-            kioku_ops::hooks::turn_end(&call, &end).await;
+        if let Ok(call) = call {
+            self.recorder.end(&call, &end);
+            if !self.config.hooks.turn_end.is_empty() {
+                kioku_ops::hooks::turn_end(&call, &end).await;
+            }
         }
         end
     }
@@ -207,6 +213,7 @@ impl<'a> Turn<'a> {
         call.actor.attended &= ceilings.iter().all(|ceiling| ceiling.attended);
         call.model = self.options.model.clone().or(call.model);
         call.actor.turn = Some(self.id.clone());
+        call.recorder = Some(self.recorder.clone());
         Ok(call)
     }
 

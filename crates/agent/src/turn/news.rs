@@ -41,6 +41,7 @@ impl Turn<'_> {
         let (mut texts, mut images) = (Vec::new(), Vec::new());
         for Delivery { message, channel, cause, wakes, asker } in deliveries {
             texts.push(envelope::message(&message, channel == call.seat.channel.id));
+            self.recorder.message(change, call, &message.from, &message.text)?;
             if !message.attachments.is_empty() {
                 let attached = message::attachments(change, message.id)?.into_iter().filter_map(|file| file.image);
                 images.extend(attached.map(|image| Image { media_type: image.media_type, base64: image.base64 }));

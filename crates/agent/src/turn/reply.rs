@@ -106,6 +106,7 @@ impl Turn<'_> {
             if !self.end.text.trim().is_empty() {
                 self.say(change, call, &self.end.text.clone(), is_final, is_whole)?;
             }
+            self.recorder.reply(change, call, &self.chosen.spec, duration, usage, &self.end.text)?;
             timeline::record(change, source, EventKind::StepEnd { usage })?;
             Ok(pending)
         })

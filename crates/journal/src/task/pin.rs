@@ -30,7 +30,7 @@ impl Journal {
 
     /// The live task of an effect that starts now. Fails if the effect needs a task that is ready, and has none.
     pub(crate) fn pin(&self, actor: &Actor) -> Result<Option<Pin>> {
-        if actor.is_human {
+        if actor.is_human || actor.is_replay {
             return Ok(None);
         }
         let changes = self.task_changes.subscribe();

@@ -45,6 +45,7 @@ fn listing(found: &Collected) -> String {
         (found.backup_bytes, backups),
         (found.snapshot_bytes, "snapshots around commands, which could no longer be undone".into()),
         (found.output_bytes, "saved output".into()),
+        (found.recording_bytes, "recordings".into()),
         (found.staged_bytes, "staged changes, which could no longer be applied".into()),
     ];
     let rows = rows.into_iter().filter(|(bytes, _)| *bytes > 0).map(|(bytes, what)| [size(bytes), what]);

@@ -26,6 +26,7 @@ pub mod model;
 pub mod plan;
 pub mod questions;
 pub mod recovery;
+pub mod replay;
 pub mod review;
 pub mod rewind;
 pub mod send;

@@ -48,6 +48,7 @@ mod protected;
 mod reference;
 mod remote;
 mod repair;
+mod replay;
 mod review;
 mod rewind;
 mod runners;

@@ -51,8 +51,8 @@ fn results_expire_while_identities_and_backups_stay() {
 #[test]
 fn backups_warn_then_stop_changes_until_gc_frees_the_oldest() {
     let home = Turns::new();
-    home.configure("journal.backup_mb = 1");
-    // Ends the first snapshot, which could otherwise hold a second copy of these files.
+    // A recording's snapshots, or the first one, could hold a second copy of these files.
+    home.configure("journal.backup_mb = 1\nreplay.record = \"off\"");
     home.turn([shell("true")]);
     ["a", "b", "c", "d"].iter().for_each(|name| write_noise(&home, name, 300_000));
     let (output, early) = home.attempt([removes("a"), removes("b")]);

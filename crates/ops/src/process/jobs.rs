@@ -160,7 +160,7 @@ impl Drop for Place {
 }
 
 fn tell(call: &Call, job: &Job, ran: &Ran) -> Result<()> {
-    if job.quiet || job.collectors.load(Ordering::SeqCst) > 0 {
+    if job.quiet || call.actor.is_replay || job.collectors.load(Ordering::SeqCst) > 0 {
         return Ok(());
     }
     let server::Job { op, command, .. } = &job.listing;

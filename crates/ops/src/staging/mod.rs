@@ -16,6 +16,7 @@ pub use scratch::Scratch;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use shelf::Shelf;
+pub use verify::redirect;
 
 use crate::table::{Declared, declare};
 

@@ -126,7 +126,7 @@ async fn run_all(call: &Call, copy: &Arc<Tree>, checks: &[Check], commands: Vec<
             let named = check.directory.as_deref().unwrap_or(&call.actor.directory);
             return Err(Error::new(Code::NotFound, format!("the copy has no directory {}", named.display())));
         }
-        copy.redirect(&mut command.env, &call.actor.workspace);
+        redirect(&mut command.env, &call.actor.workspace, &copy.top);
         match exec::start(call, command).await? {
             Started::Refused(receipt) => {
                 let why = receipt.details.get("message").and_then(Value::as_str).unwrap_or("it was refused");
@@ -212,25 +212,25 @@ impl Tree {
         let digest = |name: &Path| state_of(&self.top.join(name)).map(|state| state.map(|state| state.digest));
         self.expected.iter().find(|(name, expected)| digest(name) != Ok(**expected)).map(|(name, _)| name.clone())
     }
+}
 
-    /// Keeps tools from finding the real sources, or the real tree's builds, through the environment.
-    fn redirect(&self, env: &mut Env, workspace: &Path) {
-        // Cargo would later take what it built here for a fresh build of the real tree.
-        env.remove("CARGO_TARGET_DIR");
-        // The virtual environment is shared, and so cannot be written.
-        env.insert("UV_NO_SYNC".into(), "1".into());
-        for name in ["PYTHONPATH", "NODE_PATH"] {
-            let given = env.get(name).into_iter().flat_map(std::env::split_paths);
-            let mut paths: Vec<_> = given
-                .map(|path| path.strip_prefix(workspace).map_or_else(|_| path.clone(), |rest| self.top.join(rest)))
-                .collect();
-            // An editable install points at the real sources, and this comes before it.
-            if name == "PYTHONPATH" && ["pyproject.toml", "setup.py"].iter().any(|file| self.top.join(file).exists()) {
-                paths.push(Some(self.top.join("src")).filter(|src| src.is_dir()).unwrap_or_else(|| self.top.clone()));
-            }
-            if let Some(joined) = std::env::join_paths(paths).ok().filter(|joined| !joined.is_empty()) {
-                env.insert(name.into(), joined.to_string_lossy().into_owned());
-            }
+/// Keeps tools from finding the real sources, or the real tree's builds, through the environment.
+pub fn redirect(env: &mut Env, workspace: &Path, top: &Path) {
+    // Cargo would later take what it built here for a fresh build of the real tree.
+    env.remove("CARGO_TARGET_DIR");
+    // The virtual environment is shared, and so cannot be written.
+    env.insert("UV_NO_SYNC".into(), "1".into());
+    for name in ["PYTHONPATH", "NODE_PATH"] {
+        let given = env.get(name).into_iter().flat_map(std::env::split_paths);
+        let mut paths: Vec<_> = given
+            .map(|path| path.strip_prefix(workspace).map_or_else(|_| path.clone(), |rest| top.join(rest)))
+            .collect();
+        // An editable install points at the real sources, and this comes before it.
+        if name == "PYTHONPATH" && ["pyproject.toml", "setup.py"].iter().any(|file| top.join(file).exists()) {
+            paths.push(Some(top.join("src")).filter(|src| src.is_dir()).unwrap_or_else(|| top.into()));
+        }
+        if let Some(joined) = std::env::join_paths(paths).ok().filter(|joined| !joined.is_empty()) {
+            env.insert(name.into(), joined.to_string_lossy().into_owned());
         }
     }
 }

@@ -16,7 +16,8 @@ const MAX_CAUSE_CHARS: usize = 200;
 /// Has the gate ask for a prototype, if the caller must and can make one. A route is settled only as a call begins.
 pub fn demand(call: &Call) -> Cow<'_, Call> {
     let mut call = Cow::Borrowed(call);
-    if call.mode == Mode::Protected && !call.actor.is_human && !call.actor.policy.is_read_only() {
+    let is_exempt = call.actor.is_human || call.actor.is_replay || call.actor.policy.is_read_only();
+    if call.mode == Mode::Protected && !is_exempt {
         let has_lisp = call.has_lisp() && call.may_use("lisp_inspect");
         call.to_mut().actor.needs_prototype = has_lisp;
     }

@@ -51,7 +51,7 @@ impl Patterns {
     }
 
     /// The paths that are named without a wildcard.
-    pub(super) fn literal(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn literal(&self) -> impl Iterator<Item = PathBuf> {
         self.0.iter().filter(|pattern| pattern.glob.is_none()).map(|pattern| pattern.base.clone())
     }
 

@@ -52,6 +52,7 @@ fn carry_out(change: &Change<'_>, deletion: Deletion) -> Result<Deletion> {
         kioku_journal::take_untold(change, &agent.id)?;
         kioku_memory::hand_on(change, &agent.id)?;
     }
+    deletion.channels.iter().try_for_each(|channel| kioku_replay::stored::delete(change, &channel.id))?;
     deletion.apply(change)?;
     kioku_agent::Learner::withdraw(change).and(Ok(deletion))
 }
@@ -86,6 +87,11 @@ async fn clear_away(asked: &Asked, deletion: Deletion) -> Deleted {
     for agent in &deletion.agents {
         if let Err(error) = asked.services().lisp.delete(agent.id.as_str()).await {
             note(format!("The Lisp worker of @{}", agent.handle), error);
+        }
+    }
+    for channel in &deletion.channels {
+        if let Err(error) = kioku_ops::replay::remove_exports(&asked.services().home, Some(&channel.id)) {
+            note(format!("The exported recording of #{}", channel.name), error);
         }
     }
     // The last first, since it may have been made from one before it.

@@ -26,6 +26,7 @@ mod plan;
 pub mod planning;
 mod recovery;
 mod repair;
+mod replay;
 mod review;
 mod rewind;
 mod send;
@@ -73,6 +74,7 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
     routes.extend(recovery::routes());
     routes.extend(repair::routes());
     routes.extend(review::routes());
+    routes.extend(replay::routes());
     routes.extend(rewind::routes());
     routes.extend(send::routes());
     routes.extend(server::routes());

@@ -79,7 +79,11 @@ impl Handle for Collect {
         blocking(move || {
             let collected = services.journal.collect(&limits, self)?;
             let staged_bytes = services.staged.collect(&services.store, limits.keep_results, self)?;
-            Ok(Collected { staged_bytes, ..collected })
+            let recording_bytes = kioku_ops::replay::collect(&services, limits.keep_results, self)?;
+            if recording_bytes > 0 && !self.dry_run {
+                services.store.shrink()?;
+            }
+            Ok(Collected { staged_bytes, recording_bytes, ..collected })
         })
         .await?
     }

@@ -6,6 +6,7 @@
 mod copy;
 mod history;
 mod log;
+mod past;
 pub(crate) mod rules;
 mod scan;
 mod sources;
@@ -22,6 +23,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use self::history::History;
+pub use self::past::Past;
 pub use self::rules::{Options, Reason};
 use self::scan::Stop;
 pub use self::sources::SourceFile;
@@ -135,11 +137,7 @@ impl Tracker {
     /// those from before a restart before the next `begin`.
     pub fn begin(&self) -> Result<Mark> {
         let mut inner = self.lock();
-        inner.snapshot(None)?;
-        if inner.history.as_ref().is_some_and(History::is_over_budget) {
-            let target = inner.options.budget_bytes / 4 * 3;
-            inner.trim(target)?;
-        }
+        inner.save()?;
         let log = inner.log().filter(|_| inner.off.is_none());
         let (position, offset) = (log.map(|log| (log.epoch, log.sequence)), log.map(|log| log.len));
         let (ticket, overlapped) = (unique_number(), !inner.open.is_empty());
@@ -206,6 +204,15 @@ impl Drop for Tracker {
 }
 
 impl Inner {
+    /// Takes a snapshot, and keeps the history within its budget.
+    fn save(&mut self) -> Result<()> {
+        self.snapshot(None)?;
+        if self.history.as_ref().is_some_and(History::is_over_budget) {
+            self.trim(self.options.budget_bytes / 4 * 3)?;
+        }
+        Ok(())
+    }
+
     fn snapshot(&mut self, yield_to: Option<&AtomicBool>) -> Result<()> {
         if self.off.is_some() {
             return Ok(());

@@ -48,6 +48,9 @@ fn carry_out(call: &Call, request: &ForgetMemories) -> Result<Forgotten> {
         }));
     };
     note(services.store.path(), services.store.rewrite());
+    if !request.keep_history {
+        note(&services.home.exports_dir(), kioku_ops::replay::remove_exports(&services.home, None));
+    }
     for path in copies(&services.home.data_dir) {
         note(&path, tombstones.apply_to_file(&path, phrases.as_mut()));
     }
