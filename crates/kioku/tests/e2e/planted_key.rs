@@ -60,6 +60,8 @@ fn a_planted_key_is_in_no_file_no_export_and_no_request_body() {
     assert_contains(&memories.stdout, "rebuilt nightly");
     outputs.extend([memories, home.kioku(["log", "--json"]).success()]);
     outputs.push(home.kioku(["channel", "history", "are-my-keys"]).success());
+    home.kioku(["replay", "export", "are-my-keys"]).success();
+    outputs.push(home.kioku(["replay", "show", "are-my-keys", "--json"]).success());
 
     model.push(says("Noted."));
     let terminal = crate::terminal::start(&home);
