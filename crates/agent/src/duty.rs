@@ -21,8 +21,8 @@ pub struct Duty {
     pub is_engaged: bool,
     rounds: u32,
     fruitless_rounds: u32,
-    /// The final replies that left a recalled memory without a verdict.
-    evasions: u32,
+    /// Whether a final reply was sent back for leaving a recalled memory without a verdict.
+    has_demanded_verdicts: bool,
     /// The states of the files that earlier rounds ended in.
     tried: HashSet<String>,
 }
@@ -64,13 +64,10 @@ impl Duty {
             TaskState::Working if is_due && task.workspace == call.actor.workspace => {}
             _ => return ending(&task),
         }
-        if let Some(demand) = tasks::memories::owed(call, &task)? {
-            self.evasions += 1;
-            if self.evasions < MAX_FRUITLESS_ROUNDS {
-                return Ok(Some(demand));
-            }
-            let reason = "its agent gave no verdict on a recalled memory";
-            return ending(&tasks::advance(&call.services, &task.id, TaskState::Failed, Some(reason))?);
+        // After that the checks decide, and the report names each memory that has no verdict.
+        if let Some(demand) = tasks::memories::owed(call, &task)?.filter(|_| !self.has_demanded_verdicts) {
+            self.has_demanded_verdicts = true;
+            return Ok(Some(demand));
         }
         let verified = tasks::verify(call, task).await.map_err(|error| match error.code {
             Code::Denied => Error { code: Code::NeedsHuman, ..error },

@@ -60,7 +60,7 @@ fn recalled_notes_keep_to_their_budget_and_their_envelope() {
 }
 
 #[test]
-fn a_task_is_not_done_without_a_verdict_on_each_memory() {
+fn a_task_is_sent_back_for_a_verdict_on_each_memory_and_reports_those_it_lacks() {
     const CHECK: &str = "test -e ready";
     let turns = Turns::new();
     turns.write("ready", "");
@@ -68,10 +68,9 @@ fn a_task_is_not_done_without_a_verdict_on_each_memory() {
         ["The parser must accept trailing commas", "The parser lives in old.c", "Windows builds the parser too"];
     let [commas, old, windows] = texts.map(|text| id(&memory(&turns, &["add", text])));
     let exec = || turns.kioku(["exec", "--channel", "main", "--check", CHECK, "parser"]);
-    turns.model.extend([(); 3].map(|()| says("Done.")));
-    let failed = exec().status(1).stdout;
-    assert_contains(&failed, "failed (its agent gave no verdict");
-    assert_contains(&failed, &format!("- No verdict on memory {old}"));
+    turns.model.extend([(); 2].map(|()| says("Done.")));
+    assert_contains(exec().success().stdout, &format!("- No verdict on memory {old}"));
+    assert_contains(turns.model.request(1).last_user_text(), "without a verdict");
     assert_contains(turns.model.request(0).last_user_text(), &commas);
 
     let verdicts = |verdicts: Value| calls("task", json!({ "memories": verdicts }));
