@@ -74,6 +74,14 @@ pub fn of(db: &Connection, child: &ParticipantId) -> Result<Option<Delegation>> 
     db.first(&select("d.child = ?"), [child], Delegation::from_row)
 }
 
+/// Whether `agent` was made by a delegation of `ancestor`'s, or of one of its children at any depth.
+pub(crate) fn works_for(db: &Connection, agent: &ParticipantId, ancestor: &ParticipantId) -> Result<bool> {
+    match of(db, agent)? {
+        Some(Delegation { parent, .. }) => Ok(parent == *ancestor || works_for(db, &parent, ancestor)?),
+        None => Ok(false),
+    }
+}
+
 pub fn owed_to(db: &Connection, parent: &ParticipantId) -> Result<Vec<Delegation>> {
     db.all(&select("d.open AND d.parent = ?"), [parent], Delegation::from_row)
 }

@@ -9,7 +9,7 @@ use kioku_protocol::{ChannelId, MessageId, ParticipantId, Result, mention};
 use kioku_store::{Connection, Sql, params};
 
 use crate::message::{self, Draft};
-use crate::{Change, Participant, authority, channel, participant};
+use crate::{Change, Participant, authority, channel, delegation, participant};
 
 /// How often agents may wake agents because of one message of the human's.
 pub const MAX_WAKES: i64 = 16;
@@ -133,7 +133,7 @@ fn add_listeners(
     audience: Audience<'_>,
     recipients: &mut Recipients,
 ) -> Result<()> {
-    let mentioned = mentioned(db, draft)?;
+    let mentioned = mentioned(db, draft, audience)?;
     let (residents, subscribers, mentions) = match (message.sender, audience) {
         (Sender::Human, _) if mentioned.is_empty() => (Wake::Free, Wake::Free, Wake::Free),
         (Sender::Human, _) => (Wake::No, Wake::No, Wake::Free),
@@ -152,12 +152,17 @@ fn add_listeners(
     Ok(())
 }
 
-fn mentioned(db: &Connection, draft: &Draft<'_>) -> Result<Vec<Participant>> {
+fn mentioned(db: &Connection, draft: &Draft<'_>, audience: Audience<'_>) -> Result<Vec<Participant>> {
+    // "@kid has finished" is about the child. To wake it would bring another report, and so on without end.
+    let speaker = draft.sender.filter(|_| matches!(audience, Audience::Aside | Audience::Reply(_)));
     let handles: BTreeSet<_> = mention::find(draft.text).into_iter().map(|at| &draft.text[at]).collect();
     let mut found = Vec::new();
     for handle in handles {
-        let participant = participant::with_handle(db, handle)?;
-        found.extend(participant.filter(|participant| draft.sender.is_none_or(|sender| sender.id != participant.id)));
+        let Some(named) = participant::with_handle(db, handle)? else { continue };
+        let is_own_child = speaker.map_or(Ok(false), |speaker| delegation::works_for(db, &named.id, &speaker.id))?;
+        if !is_own_child && draft.sender.is_none_or(|sender| sender.id != named.id) {
+            found.push(named);
+        }
     }
     Ok(found)
 }

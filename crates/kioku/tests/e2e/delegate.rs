@@ -146,6 +146,23 @@ fn a_parent_hears_once_of_a_child_that_a_restart_cut_off() {
 }
 
 #[test]
+fn a_parent_that_speaks_of_its_children_wakes_none_of_them() {
+    let (cast, gate) = (Cast::new(""), Gate::new());
+    cast.script("boss", [delegates("kid"), says("Waiting for @kid."), says("@kid and @tot have finished.")]);
+    cast.script("kid", [delegates("tot"), says("Waiting for @tot."), says("The report of kid.")]);
+    cast.script("tot", [says("The report of tot.").held(&gate)]);
+    let run = cast.spawn(GO);
+    for name in ["boss", "kid"] {
+        cast.wait_for_requests(name, 2);
+        cast.wait_until_idle(name);
+    }
+    gate.open();
+    assert_eq!(run.wait().success().stdout, "@kid and @tot have finished.\n");
+    assert_contains(cast.told("boss"), "The report of kid.");
+    assert_eq!(["boss", "kid", "tot"].map(|name| cast.requests_of(name).len()), [3, 3, 1]);
+}
+
+#[test]
 fn a_parent_that_asks_again_gets_another_report() {
     let cast = Cast::new("");
     cast.script("boss", [delegates("kid")]);

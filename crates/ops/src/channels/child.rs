@@ -17,7 +17,7 @@ use serde_json::json;
 use crate::lisp::given;
 use crate::{Call, Kind, Operation, Output, table, worktree};
 
-/// Starts a child agent that knows only `task`. Its report wakes you: end your turn to wait.
+/// Starts a child agent that knows only `task`. Its report wakes you: end your turn to wait. Only `channel_send` tells it more.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Delegate {
