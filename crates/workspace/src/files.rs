@@ -66,10 +66,7 @@ impl Files {
             let message = format!("a path must have 1 to {MAX_PATH_BYTES} bytes, none of them NUL");
             return Err(Error::new(ErrorKind::Invalid, message));
         }
-        Ok(match (path.strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.cwd.join(path),
-        })
+        Ok(path.strip_prefix("~").map_or_else(|_| self.cwd.join(path), |rest| self.policy.user_home().join(rest)))
     }
 
     /// Resolves a path that is about to be read, as every target of a change also is.

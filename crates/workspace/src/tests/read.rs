@@ -125,3 +125,10 @@ fn the_root_is_the_nearest_repository_or_worktree() {
     assert_eq!(find_root(&fixture.path("repo/tree/b")), fixture.path("repo/tree"));
     assert_eq!(find_root(&fixture.root), fixture.root);
 }
+
+#[test]
+fn a_tilde_is_the_callers_home_and_not_that_of_the_process() {
+    let fixture = Fixture::new();
+    assert_eq!(fixture.files.resolve("~/notes.md").unwrap(), fixture.top.join("home/notes.md"));
+    assert_eq!(fixture.files.resolve("~notes.md").unwrap(), fixture.path("~notes.md"));
+}
