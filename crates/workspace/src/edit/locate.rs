@@ -98,7 +98,8 @@ fn excerpt(text: &str, start: usize, count: usize) -> String {
     lines.map(|(line, number): (_, usize)| format!("\n{number}\t{}", clip(line, SHOWN_LINE_BYTES))).collect()
 }
 
-/// Where the passages most like `wanted` begin. Each similar line votes for the start that it implies.
+/// Where the passages most like `wanted` begin. Each similar line votes for the start that it implies, and a long
+/// one counts for more, since a short one is like many.
 fn nearest(text: &str, wanted: &str) -> Vec<usize> {
     let probes: Vec<(usize, Vec<[u8; 2]>)> =
         wanted.lines().map(pairs).enumerate().filter(|(_, pairs)| !pairs.is_empty()).take(SHOWN_LINES).collect();
@@ -109,7 +110,7 @@ fn nearest(text: &str, wanted: &str) -> Vec<usize> {
             // Old text is often part of a line, so what the line has in addition counts for little.
             let score = shared / (0.8 * probe.len() as f64 + 0.2 * line.len() as f64);
             if score >= 0.5 {
-                *votes.entry(index.saturating_sub(*offset)).or_default() += score;
+                *votes.entry(index.saturating_sub(*offset)).or_default() += score * probe.len() as f64;
             }
         }
     }

@@ -83,6 +83,10 @@ fn no_match_shows_the_nearest_text() {
     let error = refusal("use a;\n\nfn total() {\n\treturn sum + 1;\n}\n", "fn total() {\n    return sum + 2;", "");
     assert_eq!(error.kind, ErrorKind::NoMatch);
     assert!(error.message.ends_with("nearest text is:\n3\tfn total() {\n4\t\treturn sum + 1;"), "{error}");
+
+    let text = "def test_strip_one():\n  sql = 'select *, more from a table'\ndef test_strange():\n  sql = ''\n";
+    let error = refusal(text, "def test_strip_one():\nsql = ", "");
+    assert!(error.message.contains("nearest text is:\n1\t"), "{error}");
 }
 
 #[test]
