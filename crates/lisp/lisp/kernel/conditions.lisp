@@ -17,18 +17,28 @@
         (let ((package (or (frame-package-name name) "")))
           (or (member package '("KIOKU.KERNEL" "KIOKU.API") :test #'string=) (uiop:string-prefix-p "SB-" package))))))
 
+(defun recent-frames ()
+  "Return the innermost frames, up to the top-level form."
+  (loop for frame in (ignore-errors (sb-debug:list-backtrace :count 60 :from :current-frame))
+        until (eq (first frame) 'run-form)
+        collect frame))
+
 (defun short-backtrace ()
   "Return the innermost calls of the user's code, as strings."
-  (let ((frames (loop for frame in (ignore-errors (sb-debug:list-backtrace :count 60 :from :current-frame))
-                      until (eq (first frame) 'run-form)
-                      unless (or (machinery-frame-p frame) (equal frame '((lambda ()))))
-                        collect frame)))
+  (let ((frames (remove-if (lambda (frame) (or (machinery-frame-p frame) (equal frame '((lambda ())))))
+                           (recent-frames))))
     (map 'vector (lambda (frame) (one-line (brief 120 "~s" frame)))
          (subseq frames 0 (min (length frames) +backtrace-frames+)))))
 
 (defun condition-text (condition limit)
   (let ((sb-int:*print-condition-references* nil))
     (brief limit "~a" condition)))
+
+(defun miscalled-function (condition)
+  "Return the name of the function that has just refused its arguments, if that is what CONDITION says."
+  (when (and (typep condition 'program-error) (search "argument" (condition-text condition 100)))
+    (let ((name (first (find-if-not #'machinery-frame-p (recent-frames)))))
+      (and (symbolp name) (fboundp name) name))))
 
 (defun condition-message (condition)
   (typecase condition
@@ -41,7 +51,8 @@
                              kioku.files and kioku.tools.)" (one-line (condition-text condition 1000))))
     ((and simple-condition (not serious-condition))
      (format nil "~a (A worker has no debugger; pause_on_error stops here instead.)" (condition-text condition 1000)))
-    (t (condition-text condition 4000))))
+    (t (let ((miscalled (miscalled-function condition)))
+         (format nil "~a~@[. Usage: ~a~]" (condition-text condition 4000) (and miscalled (signature miscalled)))))))
 
 (defun describe-condition (condition line)
   "Return the JSON object for CONDITION, which the top-level form at LINE signalled. Call it before unwinding."

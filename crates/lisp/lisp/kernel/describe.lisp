@@ -99,6 +99,12 @@
                                       (1+ (aref row (1+ j)))
                                       (+ diagonal (if (char-equal (char a i) (char b j)) 0 1))))))))))
 
+(defun has-words-p (candidate name)
+  "True if NAME has several words, and each is in CANDIDATE, as those of replace-regex are in regex-replace-all."
+  (let ((words (uiop:split-string name :separator "-_")))
+    (and (rest words)
+         (every (lambda (word) (and (> (length word) 2) (search word candidate :test #'char-equal))) words))))
+
 (defun searched-packages ()
   (remove nil (append (list (user-package)) (listed-packages)
                       (mapcar #'find-package '(#:common-lisp #:cl-ppcre #:alexandria #:uiop)))))
@@ -109,6 +115,7 @@
     (flet ((consider (candidate thing)
              (let ((distance (cond ((string-equal name candidate) 0)
                                    ((and (> (length name) 2) (search name candidate :test #'char-equal)) 3/2)
+                                   ((has-words-p candidate name) 2)
                                    ((<= (abs (- (length name) (length candidate))) 3) (edit-distance name candidate)))))
                (when (and distance (<= distance (max 2 (floor (length name) 4))))
                  (push (cons distance thing) scored)))))

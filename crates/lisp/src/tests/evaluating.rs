@@ -57,6 +57,11 @@ async fn an_error_names_its_type_form_and_callers() {
     assert_eq!((error.backtrace, outcome.stdout, outcome.stderr), (vec!["(INNER 0)".into()], "1".into(), "".into()));
     assert_eq!(lisp.failure("(call-host \"missing\")").await.code.unwrap(), "UNKNOWN_TOOL");
     assert_has(lisp.failure("(parse-jsn \"1\")").await.message, "Nearest: parse-json");
+    assert_has(lisp.failure("(replace-regex 1)").await.message, "Nearest: regex-replace");
+    for miscall in ["(regex-replace \"a\" \"b\")", "(mapcar #'regex-replace '(1))"] {
+        assert_has(lisp.failure(miscall).await.message, "Usage: (regex-replace pattern string replacement)");
+    }
+    assert_has(lisp.failure("(run \"ls\" :cwd 1)").await.message, "Usage: (run command &key");
 }
 
 #[tokio::test]
