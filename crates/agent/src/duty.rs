@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use kioku_journal::task;
 use kioku_ops::{Call, tasks};
-use kioku_protocol::task::{Task, TaskState};
+use kioku_protocol::task::{CheckStatus, Task, TaskState};
 use kioku_protocol::{Code, Error, Result, TaskId};
 
 /// A round is a final reply whose checks do not hold. This many in a row with no new state of the files fail the task.
@@ -87,6 +87,7 @@ impl Duty {
             }
             (_, MAX_ROUNDS..) => format!("its checks did not hold in {MAX_ROUNDS} rounds"),
             _ => {
+                call.notify(setback(&verified.task));
                 return Ok(Some(format!(
                     "Your task is not done: kioku ran its checks, and they do not hold. Go on until they do. If you \
                      cannot, call `task` with `wait` (you need the user) or `fail`.\n{}",
@@ -111,6 +112,13 @@ impl Duty {
     fn look_up(&self, call: &Call) -> Result<Option<Task>> {
         self.task.as_ref().map(|id| call.services.store.read(|db| task::get(db, id))).transpose()
     }
+}
+
+/// Tells the user why the turn goes on after a final reply. A failed check's command may well have succeeded.
+fn setback(task: &Task) -> String {
+    let faulty = task.named_checks().filter(|(_, item)| matches!(item.status, CheckStatus::Failed | CheckStatus::Stale));
+    let lines: String = faulty.map(|(name, item)| format!("\n- {name}: {}", item.standing())).collect();
+    format!("The task's checks do not hold, so @{} goes on.{lines}", task.agent)
 }
 
 /// How a turn ends that leaves its task so.

@@ -47,6 +47,7 @@ fn a_false_claim_is_sent_back_and_fails_the_task_until_the_user_resumes_it() {
     assert_contains(&output.stderr, &format!("- Goal: Make add work. Check `{RUN}` (tests pass: test_adds)"));
     assert_contains(&output.stdout, "- Not verified, Goal: Make add work");
     assert_contains(&output.stdout, "0 passed, 1 failed");
+    assert_contains(&output.stderr, "checks do not hold, so @work goes on.\n- Goal: failed: exit code 1");
     assert_contains(model.request(2).last_user_text(), "-1 != 3");
     assert_eq!((model.request_count(), &shown(&home)["state"]), (4, &json!("failed")));
 
@@ -117,7 +118,7 @@ fn an_edit_after_the_tests_voids_them_even_outside_the_named_paths() {
     let home = project(&model, RIGHT);
     home.kioku(["exec", "go"]).status(1);
     let results = results(&model);
-    assert_contains(&results[1]["checks"], "1 passed");
+    assert_contains(&results[1]["checks"], "holds: exit code 0 (tests: 1 passed");
     assert_contains(&results[3]["checks"], "stale");
     assert_eq!(shown(&home)["state"], "failed");
 }

@@ -13,7 +13,7 @@ use super::plan::{CheckSpec, ItemSpec, MAX_TEXT_CHARS, Plan};
 use super::{Verified, advance, announce, assess, current, guard, is_same_request, verify};
 use crate::{Call, Kind, Operation, Output};
 
-/// States or revises your task. A check's command must exit 0, and its `tests` pass (names; by default any), or the regex `matches` its output or `file`. `paths` are the sources it depends on (default all).
+/// States or revises your task. A check's command must exit 0, and its `tests` pass (names, which need verbose output; by default any), or the regex `matches` its output or `file`. `paths` are the sources it depends on (default all).
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TaskTool {

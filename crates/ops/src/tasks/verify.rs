@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use kioku_journal::{Command, Ran, Started, task};
 use kioku_protocol::event::EventKind;
-use kioku_protocol::task::{Check, CheckStatus, Evidence, Task};
+use kioku_protocol::task::{Check, CheckStatus, Evidence, Item, Task};
 use kioku_protocol::{Code, Error, OpId, Result, now};
 use kioku_sandbox::{Stderr, Stdin};
 use serde_json::{Value, json};
@@ -52,7 +52,11 @@ impl Verified {
 
 /// One line for each check.
 fn standing(task: &Task) -> Vec<String> {
-    task.named_checks().map(|(name, item)| format!("{name}, `{}`: {}", item.check.command, item.standing())).collect()
+    let line = |(name, item): (String, &Item)| {
+        let verdict = if item.status == CheckStatus::Fresh { "holds: " } else { "" };
+        format!("{name}, `{}`: {verdict}{}", item.check.command, item.standing())
+    };
+    task.named_checks().map(line).collect()
 }
 
 /// Runs each check that is not fresh: the items' first and, once they hold, the Goal's.
