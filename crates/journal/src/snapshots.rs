@@ -141,12 +141,16 @@ impl Drop for Watch {
     }
 }
 
+/// Their tools renew these unasked, so an undo that leaves them has lost nothing.
+const RENEWED_CACHES: [&str; 4] = ["__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"];
+
 /// What a receipt keeps of a snapshot, for an undo to warn by.
 pub(crate) fn facts(observed: &Observed, workspace: &Path) -> Map<String, Value> {
     let relative = |path: &Path| changes::relative(path, workspace);
     let files = || observed.changes.iter().filter(|change| !changes::is_folder(change));
     let changed: Vec<_> = files().take(MAX_CHANGED_NAMED).map(|change| relative(&change.path)).collect();
-    let mut skipped: Vec<_> = observed.skipped.iter().collect();
+    let is_renewed = |path: &Path| RENEWED_CACHES.iter().any(|name| path.ends_with(name));
+    let mut skipped: Vec<_> = observed.skipped.iter().filter(|skipped| !is_renewed(&skipped.path)).collect();
     skipped.sort_by_key(|skipped| skipped.reason == Reason::BuildOutput);
     let not_kept: Vec<_> =
         skipped.iter().take(MAX_NAMED).map(|skipped| (relative(&skipped.path), skipped.reason.to_string())).collect();

@@ -176,7 +176,8 @@ impl Learner {
             }),
             Err((state, error)) => store.write(|db| calls::close(db, id, state, Some(&error.message)))?.then(|| {
                 format!(
-                    "A background {purpose} call is {state}: {}. `kioku memory retry {id}` sends it again.",
+                    "A background {purpose} call {}: {}. `kioku memory retry {id}` sends it again.",
+                    if state == CallState::Held { "is held" } else { "failed" },
                     error.message
                 )
             }),

@@ -270,7 +270,7 @@ fn what_was_not_kept_is_named() {
     home.write("node_modules/x/index.js", "");
     home.write("huge", vec![0; 2 << 20]);
     home.write("small", "");
-    let ops = home.turn([shell("rm -rf node_modules"), shell("rm huge small")]);
+    let ops = home.turn([shell("rm -rf node_modules"), shell("rm huge small; mkdir __pycache__")]);
     let undo = home.kioku(["undo"]).success();
     assert_contains(&undo.stderr, "cannot restore  huge: too large to keep");
     assert_contains(&undo.stderr, "cannot restore  node_modules: build output");
