@@ -8,7 +8,9 @@ use kioku_world::delivery::Asker;
 use kioku_world::{Change, Channel, message};
 
 pub fn briefing(home: &Channel) -> String {
-    let mut text = String::from("This work was delegated to you. Your parent sees only your last reply, so make that your whole report.");
+    let mut text = String::from(
+        "This work was delegated to you. Your parent sees only your last reply, so make that your whole report.",
+    );
     if let Some(tree) = &home.worktree {
         text += &format!(" It cannot see your worktree, so commit your changes to your branch, {}.", tree.branch);
     }

@@ -116,7 +116,8 @@ impl Duty {
 
 /// Tells the user why the turn goes on after a final reply. A failed check's command may well have succeeded.
 fn setback(task: &Task) -> String {
-    let faulty = task.named_checks().filter(|(_, item)| matches!(item.status, CheckStatus::Failed | CheckStatus::Stale));
+    let faulty =
+        task.named_checks().filter(|(_, item)| matches!(item.status, CheckStatus::Failed | CheckStatus::Stale));
     let lines: String = faulty.map(|(name, item)| format!("\n- {name}: {}", item.standing())).collect();
     format!("The task's checks do not hold, so @{} goes on.{lines}", task.agent)
 }

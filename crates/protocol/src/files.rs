@@ -11,7 +11,8 @@ methods! {
 /// Lists the files under a channel's directory that no ignore file hides. Nothing is journaled.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ListFiles {
-    pub channel: String,
+    /// Without one, the client's directory is listed.
+    pub channel: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ pub struct GetGlance {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Glance {
-    /// The one chosen or configured, else the one that was last found for it.
+    /// The one chosen, picked automatically or configured, else the one that was last found for it.
     pub model: Option<String>,
     pub mode: Mode,
     /// In tokens, as of the latest reply.

@@ -35,8 +35,7 @@ pub async fn pick(call: &Call, context: &Context) -> Result<Option<String>> {
 
     let route = if goes_on || request.text.is_empty() {
         let kept = store.read(|db| participant::model_route(db, agent))?;
-        let route = settings.routes.iter().find(|route| Some(&route.name) == kept.as_ref());
-        let Some(route) = route.filter(|_| settings.model_choice == ModelChoice::On) else { return Ok(None) };
+        let Some(route) = kept.and_then(|name| settings.picked(&name)) else { return Ok(None) };
         if request.images > 0 && !resolve(call, route).await?.model.vision {
             call.notify(format!("{} is not sent images. Choose another model if it should see them.", route.model));
         }

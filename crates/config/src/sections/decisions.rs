@@ -120,6 +120,11 @@ impl Default for Uses {
 }
 
 impl Decisions {
+    /// The route that automatic choice has picked by this name, while that still holds.
+    pub fn picked(&self, name: &str) -> Option<&ModelRoute> {
+        self.routes.iter().find(|route| route.name == name && self.model_choice == ModelChoice::On)
+    }
+
     pub fn is_on(&self, usage: Use) -> bool {
         let uses = &self.uses;
         self.backend != DecisionBackend::Off

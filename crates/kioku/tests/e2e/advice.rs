@@ -155,6 +155,7 @@ fn a_model_is_picked_once_for_a_task_among_those_that_can_do_it() {
     turns.model.extend([writes("made", "x"), says("Done.")]);
     turns.kioku(["exec", "-c", "go on"]).success();
     assert_eq!((used(), decider.requests().len()), ("quick".into(), 2));
+    turns.terminal([""; 0]).wait_for(" quick/quick · ");
 
     turns.model.push(says("Done."));
     turns.kioku(["exec", "--model", "scripted/mine", "go"]).success();

@@ -61,7 +61,7 @@ async fn an_error_names_its_type_form_and_callers() {
     for miscall in ["(regex-replace \"a\" \"b\")", "(mapcar #'regex-replace '(1))"] {
         assert_has(lisp.failure(miscall).await.message, "Usage: (regex-replace pattern string replacement)");
     }
-    assert_has(lisp.failure("(run \"ls\" :cwd 1)").await.message, "Usage: (run command &key");
+    assert_has(lisp.failure("(search-files \"a\" :in 1)").await.message, "Usage: (search-files pattern &key");
 }
 
 #[tokio::test]

@@ -19,8 +19,14 @@ impl Handle for ListFiles {
     const NEEDS_ADMISSION: bool = false;
 
     async fn handle(self, asked: &Asked) -> Result<FileList> {
-        let channel = asked.services().store.read(|db| channel::resolve(db, &self.channel))?;
-        let files = asked.human_call_in(&channel.directory, &channel.workspace, None)?.actor.files();
+        let call = match &self.channel {
+            Some(name) => {
+                let channel = asked.services().store.read(|db| channel::resolve(db, name))?;
+                asked.human_call_in(&channel.directory, &channel.workspace, None)?
+            }
+            None => asked.human_call()?,
+        };
+        let files = call.actor.files();
         blocking(move || {
             let found = files.search(&Query { limit: MAX_PATHS, ..Query::default() }).map_err(IntoError::into_error)?;
             let mut paths = if let Hits::Files(paths) = found.hits { paths } else { Vec::new() };

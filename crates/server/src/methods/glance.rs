@@ -23,14 +23,16 @@ impl Handle for GetGlance {
 
     async fn handle(self, asked: &Asked) -> Result<Glance> {
         let services = asked.services();
-        let (workspace, agent, used) = services.store.read(|db| {
+        let (workspace, agent, used, route) = services.store.read(|db| {
             let agent = participant::residents(db, &self.channel)?.into_iter().find(|resident| resident.is_agent());
             let used = agent.as_ref().map(|agent| usage::so_far(db, &agent.id)).transpose()?;
-            Ok((channel::get(db, &self.channel)?.workspace, agent, used.unwrap_or_default()))
+            let route = agent.as_ref().map(|agent| participant::model_route(db, &agent.id)).transpose()?;
+            Ok((channel::get(db, &self.channel)?.workspace, agent, used.unwrap_or_default(), route.flatten()))
         })?;
         let config = services.config(&workspace)?;
         let (handle, settings) = agent.map(|agent| (agent.handle, agent.settings)).unwrap_or_default();
-        let model = settings.model.or_else(|| config.model.clone()).or(used.model);
+        let picked = route.and_then(|name| config.decisions.picked(&name)).map(|route| route.model.clone());
+        let model = settings.model.or(picked).or_else(|| config.model.clone()).or(used.model);
         let mut workers = workers(services, &workspace)?;
         workers.retain(|worker| worker.failed || worker.owner == handle || worker.owner == name::HUMAN);
         let candidates = candidates(asked, &workspace)?;

@@ -135,10 +135,10 @@ impl App {
     }
 
     fn list_files(&mut self) {
-        let Some(channel) = self.channel.clone() else { return };
+        let channel = self.channel.clone();
         self.composer.completion.files = Files::Asked;
-        self.try_ask(&ListFiles { channel: channel.to_string() }, move |app, listed| {
-            if app.channel != Some(channel) || !matches!(app.composer.completion.files, Files::Asked) {
+        self.try_ask(&ListFiles { channel: channel.as_ref().map(ToString::to_string) }, move |app, listed| {
+            if app.channel != channel || !matches!(app.composer.completion.files, Files::Asked) {
                 return;
             }
             let list = listed.unwrap_or_else(|error| {

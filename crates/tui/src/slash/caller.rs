@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
+use std::time::Instant;
 
 use kioku_client::{Launcher, Requests};
 use kioku_protocol::review::Review;
@@ -38,6 +39,7 @@ pub struct Caller {
 
 pub struct Running {
     channel: Option<ChannelId>,
+    since: Instant,
     stop: Arc<Mutex<Stop>>,
 }
 
@@ -151,7 +153,7 @@ impl App {
             sender: self.sender.clone(),
             stop: stop.clone(),
         };
-        self.slash.running.push(Running { channel: self.channel.clone(), stop: stop.clone() });
+        self.slash.running.push(Running { channel: self.channel.clone(), since: Instant::now(), stop: stop.clone() });
         self.sender.background(
             move || work(caller),
             move |app, value| {
@@ -159,6 +161,11 @@ impl App {
                 done(app, value);
             },
         );
+    }
+
+    /// When the oldest command that still runs in this channel began.
+    pub(crate) fn command_since(&self) -> Option<Instant> {
+        self.slash.running.iter().find(|running| running.channel == self.channel).map(|running| running.since)
     }
 
     /// Esc and Ctrl-C cancel the newest command that was started in this channel, before they interrupt an agent.

@@ -5,6 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::app::App;
 
+const MIN_HELP_CHARS: usize = 40;
+
 const KEYS: &[(&str, &str)] = &[
     ("Enter", "Send, or steer an agent that works"),
     ("Shift-Enter", "A new line; so do Alt-Enter and Ctrl-J"),
@@ -29,8 +31,9 @@ impl App {
         // There may be hundreds of skills, and `/skills` lists them.
         let commands = if name.is_empty() { super::without_skills(self) } else { super::list(self) };
         if name.is_empty() {
-            let commands = columns(commands.iter().map(|(name, help)| (format!("/{name}"), brief(help))));
-            let keys = columns(KEYS.iter().map(|&(key, help)| (key.into(), help.into())));
+            let width = self.transcript.note_width();
+            let commands = columns(commands.iter().map(|(name, help)| (format!("/{name}"), brief(help))), width);
+            let keys = columns(KEYS.iter().map(|&(key, help)| (key.into(), help)), usize::MAX);
             return self.note(&format!(
                 "{commands}\n{keys}\nPgUp shows the commands above, and /help NAME tells more of one."
             ));
@@ -45,12 +48,15 @@ impl App {
     }
 }
 
-/// Its first sentence, cut so that a row fits in 80 columns.
-fn brief(help: &str) -> String {
-    one_line(help.split(". ").next().and_then(|sentence| sentence.split("; ").next()).unwrap_or(help), 62)
+/// Its first sentence.
+fn brief(help: &str) -> &str {
+    help.split(". ").next().and_then(|sentence| sentence.split("; ").next()).unwrap_or(help)
 }
 
-fn columns(rows: impl Iterator<Item = (String, String)> + Clone) -> String {
+/// The second column is cut so that a row fits `width`, unless that would leave too little of it.
+fn columns<'a>(rows: impl Iterator<Item = (String, &'a str)> + Clone, width: usize) -> String {
     let widest = rows.clone().map(|(name, _)| name.width()).max().unwrap_or(0);
-    rows.map(|(name, help)| format!("{name}{}  {help}\n", " ".repeat(widest - name.width()))).collect()
+    let room = width.saturating_sub(widest + 2).max(MIN_HELP_CHARS);
+    rows.map(|(name, help)| format!("{name}{}  {}\n", " ".repeat(widest - name.width()), one_line(help, room)))
+        .collect()
 }

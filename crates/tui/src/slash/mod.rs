@@ -134,7 +134,7 @@ impl App {
         self.world.channel(self.channel.as_ref()?)
     }
 
-    fn working_directory(&self) -> &Path {
+    pub(crate) fn working_directory(&self) -> &Path {
         self.channel_in_view().map_or(&self.options.launcher.hello.directory, |channel| &channel.cwd)
     }
 }

@@ -1,17 +1,20 @@
 //! One thing in the transcript, and its rows.
 
-use kioku_protocol::text::{one_line, tail};
+use kioku_protocol::text::{head, one_line, tail};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::markdown::{self, Growing};
 use super::rows::{Row, blank, clipped, hang, plain};
-use super::tool::Tool;
+use super::tool::{self, Tool};
 use crate::highlight;
 use crate::theme::Theme;
 
 /// How much of reasoning that still arrives is laid out.
 const LIVE_REASONING_BYTES: usize = 8 << 10;
+/// A longer reply is folded to its two ends, since laying it out whole would stall a frame.
+const LONG_REPLY_BYTES: usize = 256 << 10;
+const FOLDED_END_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
 pub struct Entry {
@@ -65,7 +68,10 @@ impl Entry {
     }
 
     pub fn folds(&self) -> bool {
-        matches!(self.kind, Kind::Reasoning | Kind::Tool(_))
+        match self.kind {
+            Kind::Reply => !self.is_streaming && self.text.len() > LONG_REPLY_BYTES,
+            _ => matches!(self.kind, Kind::Reasoning | Kind::Tool(_)),
+        }
     }
 
     /// Its words, folded or not, without the cost of laying them out.
@@ -123,7 +129,12 @@ impl Entry {
             }
             Kind::Reply => {
                 rows.extend(name.into_iter().flat_map(|name| hang(blank(2), &[name.into()], *width)));
-                if !self.is_streaming {
+                if self.folds() && !look.open {
+                    rows.extend(markdown::rows(head(text, FOLDED_END_BYTES), *width, theme));
+                    rows.extend(tool::more(*width, theme));
+                    // Plain, since it may begin anywhere in the markup.
+                    rows.extend(hang(blank(2), &plain(tail(text, FOLDED_END_BYTES), Style::new()), *width));
+                } else if !self.is_streaming {
                     rows.extend(markdown::rows(text, *width, theme));
                 }
             }
@@ -150,5 +161,26 @@ impl Entry {
         let gist = one_line(gist.unwrap_or_default().trim_matches('*'), look.width);
         heading.push_span(Span::styled(format!(": {gist}"), style));
         vec![clipped(Span::styled("▸ ", look.theme.dim), &heading, look.width)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_a_huge_reply_only_the_ends_are_laid_out_until_it_is_opened() {
+        let lines = 4000;
+        let text = format!("first\n{}last", format!("{}\n", "x".repeat(70)).repeat(lines));
+        let theme = Theme::choose(&Default::default(), false);
+        let mut entry = Entry::new(Kind::Reply, &text, "ada");
+        let mut shown = |open| {
+            let rows = entry.rows(&Look { width: 80, theme, open, names_agents: false });
+            rows.iter().map(Row::text).filter(|row| !row.is_empty()).collect::<Vec<_>>()
+        };
+        let folded = shown(false);
+        assert!(folded.len() < lines / 8 && folded.iter().any(|row| row.contains("ctrl-o")));
+        assert_eq!([&folded[0], &folded[folded.len() - 1]], ["first", "last"]);
+        assert_eq!(shown(true).len(), lines + 2);
     }
 }

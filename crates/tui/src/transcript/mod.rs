@@ -130,7 +130,12 @@ impl Transcript {
         }
     }
 
-    /// The same for a unified diff, which gets its colours.
+    /// How wide a line of a note may be, as of the last frame.
+    pub fn note_width(&self) -> usize {
+        self.view.area.width.saturating_sub(2).into()
+    }
+
+    /// Adds a unified diff, which gets its colours.
     pub fn diff(&mut self, diff: &str) {
         self.add(Entry::new(Kind::Diff, diff, ""));
     }

@@ -51,8 +51,10 @@ impl App {
     }
 
     fn welcome(&self, width: usize) -> Vec<Row> {
-        let Some(channel) = self.channel.as_ref().and_then(|id| self.world.channel(id)) else { return Vec::new() };
-        let place = Span::styled(format!("  {}", channel.cwd.display()), self.theme.dim);
+        if !self.view.is_offering() && self.channel.as_ref().and_then(|id| self.world.channel(id)).is_none() {
+            return Vec::new();
+        }
+        let place = Span::styled(format!("  {}", self.working_directory().display()), self.theme.dim);
         let lines = [
             Line::default(),
             vec![Span::styled("kioku", self.theme.accent.bold()), place].into(),
@@ -66,7 +68,9 @@ impl App {
     fn working(&mut self, names_agents: bool) -> Line<'static> {
         let residents = self.channel.iter().flat_map(|channel| self.world.residents(channel));
         let busy: Vec<_> = residents.filter(|agent| agent.status == AgentStatus::Working).collect();
-        if busy.is_empty() {
+        // A command that has opened a dialog waits for the user.
+        let command = self.command_since().filter(|_| self.overlays.is_empty());
+        if busy.is_empty() && command.is_none() {
             return Line::default();
         }
         let now = Instant::now();
@@ -75,6 +79,11 @@ impl App {
             self.sender.background(|| std::thread::sleep(TICK), |_, ()| {});
         }
         let who = match busy[..] {
+            [] if command.is_some_and(|since| now - since < TICK) => return Line::default(),
+            [] => {
+                let hint = Span::styled(" · esc to cancel ", self.theme.dim);
+                return vec![Span::styled("• Running your command", self.theme.accent), hint].into();
+            }
             [agent] if names_agents => format!("@{} is working", printable(&agent.handle)),
             [_] => "Working".into(),
             _ => format!("{} agents are working", busy.len()),

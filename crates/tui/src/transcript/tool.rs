@@ -209,7 +209,7 @@ fn first_rows(mut rows: Vec<Row>, most: usize, width: usize, theme: &Theme) -> V
     rows
 }
 
-fn more(width: usize, theme: &Theme) -> Vec<Row> {
+pub fn more(width: usize, theme: &Theme) -> Vec<Row> {
     hang(blank(INDENT), &plain("… ctrl-o shows all", theme.comment), width)
 }
 

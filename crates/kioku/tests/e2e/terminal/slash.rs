@@ -1,6 +1,6 @@
 //! Slash commands, `!command` and Lisp forms.
 
-use kioku_test_support::{ScriptedModel, Terminal, TestHome, calls, eventually, says};
+use kioku_test_support::{ScriptedModel, Terminal, TestHome, calls, eventually, key, says};
 use serde_json::json;
 
 use super::{staff, start, wait_until_gone};
@@ -178,4 +178,23 @@ fn a_skill_is_completed_and_sent_with_its_arguments() {
     let sent = model.request(1).last_user_text();
     assert!(sent.contains("\ngently\n\nFollow the skill `undo`.") && sent.contains("\nMy own undo.\n"), "{sent}");
     enter(&terminal, "/skills list debugging", "Finding the cause");
+}
+
+#[test]
+fn the_first_screen_greets_and_completes_files_and_a_slow_command_shows_that_it_runs() {
+    let model = ScriptedModel::start([says("Read.")]);
+    let home = TestHome::new(&model).with_file("src/parser.rs", "");
+    let terminal = home.terminal([""; 0]);
+    terminal.wait_for("No channel here yet");
+    terminal.wait_for("Describe a task");
+    terminal.send("see @pars");
+    terminal.wait_for("src/parser.rs");
+    terminal.send(key::TAB);
+    terminal.wait_for("see src/parser.rs");
+    enter(&terminal, "now", "Read.");
+    assert!(model.request(0).last_user_text().contains("see src/parser.rs now"));
+
+    enter(&terminal, "!sleep 600", "Running your command");
+    terminal.send(key::CTRL_C);
+    wait_until_gone(&terminal, "Running your command");
 }
