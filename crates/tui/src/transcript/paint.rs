@@ -71,7 +71,7 @@ impl App {
         // A command that has opened a dialog waits for the user.
         let command = self.command_since().filter(|_| self.overlays.is_empty());
         if busy.is_empty() && command.is_none() {
-            return Line::default();
+            return self.cut_off();
         }
         let now = Instant::now();
         if self.transcript.view.next_tick.is_none_or(|due| due <= now) {
@@ -97,9 +97,26 @@ impl App {
         let hint = Span::styled(format!("{elapsed} · esc to interrupt "), self.theme.dim);
         vec![Span::styled(format!("• {who}"), self.theme.accent), hint].into()
     }
+
+    /// After a crash, or a rewind into a turn, its agent is idle while the transcript has it at work.
+    fn cut_off(&self) -> Line<'static> {
+        let mut residents = self.channel.iter().flat_map(|channel| self.world.residents(channel));
+        let was_cut =
+            residents.any(|agent| agent.status == AgentStatus::Idle && self.transcript.is_in_turn(&agent.handle));
+        if !was_cut || !self.link.is_up() || self.world.is_outdated() {
+            return Line::default();
+        }
+        Line::styled("! This turn was cut off. Write to go on. ", self.theme.warning)
+    }
 }
 
 impl Transcript {
+    /// The turn's start may lie in an older page than its calls.
+    fn is_in_turn(&self, agent: &str) -> bool {
+        let mut calls = self.calls.values().filter_map(|number| self.entries.get((number - self.first) as usize));
+        self.turn_starts.contains_key(agent) || calls.any(|entry| entry.agent == agent)
+    }
+
     fn paint(&mut self, place: Place, theme: &Theme, buffer: &mut Buffer, line: Rect) {
         let selected = self.view.selection.and_then(|selection| selection.columns(place)).unwrap_or_default();
         let (query, is_current) = (self.view.search.query.clone(), self.view.search.found == Some(place));

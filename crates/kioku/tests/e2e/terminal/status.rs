@@ -87,6 +87,7 @@ fn an_unknown_outcome_is_inspected_and_abandoned() {
     lose_the_receipt(&home);
     let terminal = open(&home, 30, 100);
     terminal.wait_for("! 1 unknown outcome");
+    terminal.wait_for("This turn was cut off");
     let select = || {
         terminal.send(ALT_W);
         terminal.wait_for("› UNKNOWN");
