@@ -150,3 +150,17 @@ set_up_to_test() {
     install_missing
     install_peers
 }
+
+# For the benchmark alone: the other agents are large, and no test runs them.
+set_up_to_compare() {
+    need util-linux has unshare
+    need iproute2 has ip
+    install_missing
+    [[ -n ${KIOKU_BENCH_PEERS-all} && -z ${KIOKU_BENCH_AGENTS_DIR:-} ]] || return 0
+    need nodejs has node
+    need npm has npm
+    install_missing
+    node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || die "pi needs Node.js 20.6 or later"
+    export KIOKU_BENCH_AGENTS_DIR=$peers/agents
+    node_env "$KIOKU_BENCH_AGENTS_DIR" @openai/codex@0.177.3 @mariozechner/pi-coding-agent@0.73.1 opencode-ai@1.19.5
+}

@@ -20,6 +20,7 @@ pub use decider::{Asked, Decider};
 pub use home::{TestHome, kioku_binary};
 pub use model::request::{Api, Request};
 pub use model::step::{Gate, Step, calls, http_body, http_error, raw_sse, says};
+pub use model::timed::{Exchange, TimedModel};
 pub use model::{ClosedPort, ScriptedModel};
 pub use process::{Output, Running, is_running};
 pub use rustix::process::Signal;

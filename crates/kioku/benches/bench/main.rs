@@ -6,6 +6,7 @@ mod code;
 mod lisp;
 mod measure;
 mod memory;
+mod peers;
 mod report;
 mod reports;
 mod sandbox;
@@ -26,6 +27,7 @@ const TOPICS: &[Topic] = &[
     ("code", code::run),
     ("lisp", lisp::run),
     ("memory", memory::run),
+    ("peers", peers::run),
     ("reports", reports::run),
     ("sandbox", sandbox::run),
     ("search", search::run),
@@ -37,6 +39,7 @@ const TOPICS: &[Topic] = &[
 
 fn main() -> ExitCode {
     kioku_sandbox::run_helper_if_asked();
+    peers::measure_if_asked();
     // Cargo adds `--bench`.
     let filters: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     if let Some(unknown) = filters.iter().find(|filter| !TOPICS.iter().any(|(name, _)| name.contains(*filter))) {

@@ -26,7 +26,11 @@ impl Report {
     }
 
     pub fn table<const N: usize>(&self, header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-        println!("\n| {} |\n|{}", header.join(" | "), " --- |".repeat(N));
+        self.table_of_any_width(&header.map(String::from), rows.into_iter().map(Vec::from));
+    }
+
+    pub fn table_of_any_width(&self, header: &[String], rows: impl IntoIterator<Item = Vec<String>>) {
+        println!("\n| {} |\n|{}", header.join(" | "), " --- |".repeat(header.len()));
         rows.into_iter().for_each(|row| println!("| {} |", row.join(" | ")));
     }
 

@@ -4,6 +4,7 @@ pub(crate) mod http;
 mod render;
 pub(crate) mod request;
 pub(crate) mod step;
+pub(crate) mod timed;
 mod validate;
 
 use std::collections::VecDeque;

@@ -124,10 +124,12 @@ fn responses(stream: &mut Stream, reply: &Reply, request: &Request, tokens: Opti
     }
     let status = stop_reason(reply, ["incomplete", "completed", "completed"]);
     let usage = tokens.map(|Tokens { input, cached, output }| {
-        json!({"input_tokens": input, "output_tokens": output, "input_tokens_details": {"cached_tokens": cached}})
+        let (total, details) = (input + output, json!({"cached_tokens": cached}));
+        json!({"input_tokens": input, "output_tokens": output, "total_tokens": total, "input_tokens_details": details})
     });
     let details = reply.hit_limit.then(|| json!({"reason": "max_output_tokens"}));
-    let response = json!({"status": status, "incomplete_details": details, "output": output, "usage": usage});
+    let id = format!("response_{}", request.number);
+    let response = json!({"id": id, "status": status, "incomplete_details": details, "output": output, "usage": usage});
     stream.push(json!({"type": format!("response.{status}"), "response": response}));
 }
 
