@@ -108,6 +108,17 @@ node_env() {
     printf '%s' "$wanted" >"$dir/installed"
 }
 
+# conda_env DIR SPEC...: packages of conda-forge in DIR, installed again when the list changes.
+conda_env() {
+    local dir=$1 wanted="${*:2}"
+    [[ -f $dir/installed && $(<"$dir/installed") == "$wanted" ]] && return
+    python_env "$peers/rattler" py-rattler==0.28.0
+    say "installing $wanted into $dir"
+    "$peers/rattler/bin/python" "$root/scripts/lib/conda_install.py" "$@" </dev/null >&2 ||
+        die "could not install $wanted from conda-forge, which may not have it for $(uname -sm)"
+    printf '%s' "$wanted" >"$dir/installed"
+}
+
 # hub_model PUBLISHER/NAME COMMIT: a model's files in $peers/models/NAME. The tests check their hashes.
 hub_model() {
     local dir=$peers/models/${1#*/} file
