@@ -1,7 +1,7 @@
 //! Private network and PID namespaces. A peer can reach nothing but the scripted model, and no process gets away.
 
 use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::{env, fs, io};
 
 const INSIDE: &str = "KIOKU_BENCH_INSIDE_NAMESPACES";
 
@@ -16,7 +16,9 @@ pub fn run_self_inside() -> Vec<u8> {
         unshare.arg("--map-root-user");
     }
     unshare.args(["--net", "--pid", "--mount-proc", "--kill-child"]).arg(env::current_exe().unwrap());
-    let output = unshare.env(INSIDE, "1").stderr(Stdio::inherit()).output().expect("`unshare` is installed");
+    let (lifeline, _held) = io::pipe().unwrap();
+    let output =
+        unshare.env(INSIDE, "1").stdin(lifeline).stderr(Stdio::inherit()).output().expect("`unshare` is installed");
     assert!(output.status.success(), "the comparison failed, or this system allows no namespaces; see above");
     output.stdout
 }
@@ -32,6 +34,11 @@ impl Namespace {
         assert!(is_first, "refusing to run agents outside a PID namespace of their own");
         let raised = Command::new("ip").args(["link", "set", "lo", "up"]).status().expect("`ip` is installed");
         assert!(raised.success());
+        // Process 1 is deaf to Ctrl-C. It leaves when the program outside does, and takes every agent with it.
+        std::thread::spawn(|| {
+            let _ = io::stdin().read_line(&mut String::new());
+            std::process::exit(1);
+        });
         Some(Self(()))
     }
 }

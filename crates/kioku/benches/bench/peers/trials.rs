@@ -79,8 +79,9 @@ impl Trials<'_> {
 
 fn repository(home: TestHome, files: usize) -> TestHome {
     populate(&home, files);
-    // A commit may start git's maintenance in the background, which would be counted as the agent's.
-    home.write(home.user_home().join(".config/git/config"), "[maintenance]\nauto = false\n[gc]\nauto = 0\n");
+    // The files go into one pack, as in a clone, and no maintenance starts in the background to count as the agent's.
+    let settings = "[core]\nbigFileThreshold = 1\n[maintenance]\nauto = false\n";
+    home.write(home.user_home().join(".config/git/config"), settings);
     let home = home.with_git();
     std::fs::remove_dir_all(home.user_home().join(".config/git")).unwrap();
     home
