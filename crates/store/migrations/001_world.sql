@@ -18,7 +18,7 @@ CREATE TABLE channels (
     active_at INTEGER NOT NULL
 );
 CREATE UNIQUE INDEX channel_names ON channels (name) WHERE NOT deleted;
-CREATE INDEX channels_by_workspace ON channels (workspace);
+CREATE INDEX channels_by_workspace ON channels (workspace, active_at);
 
 -- A deleted participant keeps its row, and gives up its handle.
 CREATE TABLE participants (

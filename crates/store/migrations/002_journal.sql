@@ -30,7 +30,8 @@ CREATE INDEX operations_by_workspace ON operations (workspace);
 CREATE INDEX operations_by_parent ON operations (parent) WHERE parent IS NOT NULL;
 CREATE INDEX operations_by_repeat_key ON operations (repeat_key) WHERE repeat_key IS NOT NULL;
 CREATE INDEX evaluations ON operations (participant) WHERE kind IN ('lisp_eval', 'lisp_resume');
-CREATE INDEX changing_operations ON operations (workspace, turn) WHERE changed;
+CREATE INDEX changing_operations ON operations (workspace, turn) WHERE changed OR receipt -> 'not_kept' IS NOT NULL;
+CREATE INDEX changes_by_participant ON operations (participant, started_at) WHERE changed;
 CREATE INDEX open_operations ON operations (workspace, state) WHERE state IN ('RUNNING', 'UNKNOWN');
 
 CREATE TABLE changes (

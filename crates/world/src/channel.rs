@@ -236,11 +236,12 @@ pub fn bare(reference: &str) -> &str {
 /// The most recently active channel with an agent in `directory`, or else elsewhere in `workspace`.
 pub fn latest(db: &Connection, directory: &Path, workspace: &Path) -> Result<Option<Channel>> {
     let sql = select(
-        "workspace = ?1 AND NOT archived AND EXISTS (
+        "workspace = ?1 AND (?2 IS NULL OR directory = ?2) AND NOT archived AND EXISTS (
              SELECT 1 FROM participants WHERE channel = channels.id AND kind = 'agent' AND parent IS NULL AND NOT deleted
-         ) ORDER BY directory = ?2 DESC, active_at DESC, rowid DESC LIMIT 1",
+         ) ORDER BY active_at DESC, rowid DESC LIMIT 1",
     );
-    db.first(&sql, [PathColumn(workspace), PathColumn(directory)], Channel::from_row)
+    let latest_in = |directory| db.first(&sql, params![PathColumn(workspace), directory], Channel::from_row);
+    latest_in(Some(PathColumn(directory)))?.map_or_else(|| latest_in(None), |found| Ok(Some(found)))
 }
 
 pub(crate) fn missing(reference: &str) -> Error {
