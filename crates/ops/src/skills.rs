@@ -77,7 +77,7 @@ fn search(catalog: &Catalog, query: &str, offset: usize) -> String {
 
 /// Read from the disk at each call.
 pub fn catalog(call: &Call) -> Catalog {
-    let mut catalog = as_caller(call, Catalog::find);
+    let mut catalog = as_caller(call, |reader| Catalog::find_again(reader, &call.services.skills));
     if call.route == Route::Off || !call.may_use("lisp_eval") {
         catalog.skills.retain(|skill| (skill.scope, skill.name.as_str()) != (Scope::Bundled, "lisp"));
     }

@@ -9,7 +9,7 @@ use kioku_protocol::text::one_line;
 use kioku_protocol::{Code, Error, Result};
 use serde::Serialize;
 
-use crate::{Reader, SHARED_FOLDER, SKILL_FILE, Scope, Skill, bundled, sync};
+use crate::{KnownSkills, Reader, SHARED_FOLDER, SKILL_FILE, Scope, Skill, bundled};
 
 const FOLDERS: [&str; 2] = [SHARED_FOLDER, ".claude/skills"];
 /// These bound the walk of each, whatever links it meets.
@@ -41,6 +41,11 @@ impl fmt::Display for Warning {
 impl Catalog {
     /// Of two with one name, the workspace's hides the user's, and either hides the bundled one.
     pub fn find(reader: Reader<'_>) -> Self {
+        Self::find_again(reader, &KnownSkills::default())
+    }
+
+    /// The same, for a caller that looks often.
+    pub fn find_again(reader: Reader<'_>, known: &KnownSkills) -> Self {
         let (mut named, mut warnings) = (HashMap::<String, Skill>::new(), Vec::new());
         let workspace = Some(reader.workspace).filter(|workspace| reader.user_home != Some(*workspace));
         let roots = [(Scope::Workspace, workspace), (Scope::User, reader.user_home)];
@@ -51,7 +56,9 @@ impl Catalog {
                     let message = format!("only its first {MAX_ENTRIES} entries were looked at");
                     warnings.push(Warning { path: top, message, skipped: false });
                 }
-                warnings.extend(folders.iter().filter_map(|folder| take(reader, scope, folder, &mut named)));
+                warnings.extend(
+                    folders.iter().filter_map(|folder| take(folder, known.read(reader, scope, folder), &mut named)),
+                );
             }
         }
         for skill in bundled::skills() {
@@ -76,15 +83,11 @@ impl Catalog {
 }
 
 /// Adds the skill in `folder`, unless it is unusable, hidden by another, or kioku's own copy of a bundled one.
-fn take(reader: Reader<'_>, scope: Scope, folder: &Path, named: &mut HashMap<String, Skill>) -> Option<Warning> {
-    let (path, folder_name) = (folder.join(SKILL_FILE), folder.file_name()?.to_string_lossy());
+fn take(folder: &Path, found: Result<Option<Skill>, String>, named: &mut HashMap<String, Skill>) -> Option<Warning> {
+    let path = folder.join(SKILL_FILE);
     let warning = |message, skipped| Some(Warning { path: path.clone(), message, skipped });
-    let skill = match reader.read(scope, folder, Path::new(SKILL_FILE)) {
-        Ok(text) if sync::is_deployed(&folder_name, &text) => return None,
-        text => text.and_then(|text| Skill::parse(&text, &folder_name, scope, Some(path.clone()))),
-    };
-    let skill = match skill {
-        Ok(skill) => skill,
+    let skill = match found {
+        Ok(skill) => skill?,
         Err(why) => return warning(why, true),
     };
     match named.get(&skill.name).and_then(|first| first.path.as_deref()) {

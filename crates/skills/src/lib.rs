@@ -5,11 +5,13 @@ mod bundled;
 mod catalog;
 pub mod front_matter;
 pub mod install;
+mod known;
 mod listing;
 mod skill;
 pub mod sync;
 
 pub use catalog::{Catalog, Warning};
+pub use known::KnownSkills;
 pub use listing::matching;
 pub use skill::{Reader, Scope, Skill, loaded_name, own_words};
 

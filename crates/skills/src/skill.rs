@@ -19,7 +19,7 @@ const MAX_FOLDERS_LISTED: usize = 40;
 /// How [`Skill::instructions`] begin. The name follows.
 const OPENING: &str = "Follow the skill `";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Bundled,
@@ -60,16 +60,25 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn read(&self, scope: Scope, folder: &Path, file: &Path) -> Result<String, String> {
+        front_matter::read_text(&self.locate(scope, folder, file)?)
+    }
+
+    /// The real path of a file that may be read.
+    pub(crate) fn locate(&self, scope: Scope, folder: &Path, file: &Path) -> Result<PathBuf, String> {
         let real = folder.join(file).canonicalize().map_err(front_matter::unreadable)?;
+        self.admit(scope, folder, file, &real).and(Ok(real))
+    }
+
+    pub(crate) fn admit(&self, scope: Scope, folder: &Path, file: &Path, real: &Path) -> Result<(), String> {
         // A repository's link must not put one of the user's other files in a prompt.
         if scope == Scope::Workspace && !real.starts_with(self.workspace) {
             return Err("it links out of the workspace".into());
         }
         let is_inside = || folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
-        if !(self.may_read)(&real, scope == Scope::User && (file == Path::new(SKILL_FILE) || is_inside())) {
+        if !(self.may_read)(real, scope == Scope::User && (file == Path::new(SKILL_FILE) || is_inside())) {
             return Err("the agent may not read it".into());
         }
-        front_matter::read_text(&real)
+        Ok(())
     }
 }
 
