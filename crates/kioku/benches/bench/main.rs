@@ -3,6 +3,7 @@
 //! A topic is a module with a `run` function and a line in [`TOPICS`]. Compare times only within one run.
 
 mod code;
+mod growth;
 mod lisp;
 mod measure;
 mod memory;
@@ -25,6 +26,7 @@ type Topic = (&'static str, fn(&mut Report));
 
 const TOPICS: &[Topic] = &[
     ("code", code::run),
+    ("growth", growth::run),
     ("lisp", lisp::run),
     ("memory", memory::run),
     ("peers", peers::run),

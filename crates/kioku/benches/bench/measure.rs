@@ -48,8 +48,16 @@ pub fn in_turns<const N: usize>(rounds: usize, things: [&mut dyn FnMut() -> Dura
 }
 
 pub fn resident_mb(pid: u64) -> f64 {
+    status_mb(pid, "VmRSS:")
+}
+
+pub fn peak_mb(pid: u64) -> f64 {
+    status_mb(pid, "VmHWM:")
+}
+
+fn status_mb(pid: u64, field: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
+    let kib = status.lines().find_map(|line| line.strip_prefix(field)?.trim().strip_suffix(" kB"));
     kib.unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
 }
 

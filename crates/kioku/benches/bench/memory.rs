@@ -80,7 +80,7 @@ pub fn run(report: &mut Report) {
 }
 
 /// Words are as unevenly common as in real text, by Zipf's law.
-fn sentence(random: &mut fastrand::Rng) -> String {
+pub fn sentence(random: &mut fastrand::Rng) -> String {
     let words = (0..random.usize(10..40)).map(|_| match GRAMMAR.get(random.usize(..GRAMMAR.len() * 3)) {
         Some(grammar) => (*grammar).into(),
         None => word(VOCABULARY.powf(random.f64()) as usize),
@@ -89,7 +89,7 @@ fn sentence(random: &mut fastrand::Rng) -> String {
 }
 
 /// The word of that rank: three syllables, which no stemmer shortens.
-fn word(rank: usize) -> String {
+pub fn word(rank: usize) -> String {
     let syllable = |n: usize| [b"bdfghjkmnprtvz"[n % 14], b"aou"[n / 14 % 3]].map(char::from);
     [rank, rank / 42, rank / (42 * 42)].into_iter().flat_map(syllable).collect()
 }

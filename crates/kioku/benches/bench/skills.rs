@@ -11,11 +11,7 @@ const SKILLS: usize = 500;
 pub fn run(report: &mut Report) {
     let model = ScriptedModel::respond(|_| says("Done."));
     let (bare, full) = (TestHome::new(&model), TestHome::new(&model));
-    let (description, body) = ("Use it for this. ".repeat(15), "Do one thing, then the next.\n".repeat(200));
-    for number in 0..SKILLS {
-        let text = format!("---\nname: s{number}\ndescription: {description}\n---\n{body}");
-        full.write(full.user_home().join(format!(".agents/skills/s{number}/SKILL.md")), text);
-    }
+    install(&full, SKILLS);
     let turn = |home: &TestHome| time(|| assert!(home.command(["exec", "hi"]).output().unwrap().status.success()));
     let [without, with] = in_turns(ROUNDS, [&mut || turn(&bare), &mut || turn(&full)]);
 
@@ -24,4 +20,12 @@ pub fn run(report: &mut Report) {
         ["the bundled skills", "and 500 of 6 KB", "ratio"],
         [[without.to_string(), with.to_string(), format!("{:.2}", with.ratio_to(&without))]],
     );
+}
+
+pub fn install(home: &TestHome, count: usize) {
+    let (description, body) = ("Use it for this. ".repeat(15), "Do one thing, then the next.\n".repeat(200));
+    for number in 0..count {
+        let text = format!("---\nname: s{number}\ndescription: {description}\n---\n{body}");
+        home.write(home.user_home().join(format!(".agents/skills/s{number}/SKILL.md")), text);
+    }
 }
