@@ -48,17 +48,22 @@ pub fn image_or_file(directory: &Path, path: &Path) -> Result<Attachment> {
 
 pub fn read(directory: &Path, path: &Path, max_bytes: usize) -> Result<Vec<u8>> {
     let file = File::open(directory.join(path)).map_err(|cause| unreadable(path.display(), &cause))?;
-    bounded(file, &path.display().to_string(), max_bytes)
+    let name = path.display().to_string();
+    if file.metadata().is_ok_and(|metadata| metadata.len() > max_bytes as u64) {
+        return Err(too_large(&name, max_bytes));
+    }
+    bounded(file, &name, max_bytes)
 }
 
 pub fn bounded(source: impl Read, name: &str, max_bytes: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(max_bytes as u64 + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, &cause))?;
-    if bytes.len() > max_bytes {
-        return Err(Error::new(Code::LimitExceeded, format!("{name} is larger than {}", size(max_bytes as u64)))
-            .hint("Give less, or name the file in the prompt so that the agent reads what it needs."));
-    }
-    Ok(bytes)
+    if bytes.len() > max_bytes { Err(too_large(name, max_bytes)) } else { Ok(bytes) }
+}
+
+fn too_large(name: &str, max_bytes: usize) -> Error {
+    Error::new(Code::LimitExceeded, format!("{name} is larger than {}", size(max_bytes as u64)))
+        .hint("Give less, or name the file in the prompt so that the agent reads what it needs.")
 }
 
 /// Text as people save it: with or without a byte order mark, in UTF-8 or UTF-16.

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kioku_protocol::event::Event;
-use kioku_protocol::wire::{Frame, MAX_FRAME_BYTES, Request};
+use kioku_protocol::wire::{Frame, MAX_FRAME_BYTES, Request, too_large};
 use kioku_protocol::{Code, Error, Method, Result};
 
 pub struct Client {
@@ -78,8 +78,7 @@ impl Requests {
         let mut line = serde_json::to_vec(&request)
             .map_err(|cause| Error::new(Code::Usage, format!("could not send the request: {cause}")))?;
         if line.len() >= MAX_FRAME_BYTES {
-            let message = format!("the request is larger than {} MiB", MAX_FRAME_BYTES >> 20);
-            return Err(Error::new(Code::LimitExceeded, message).hint("Name large files instead of including them."));
+            return Err(too_large());
         }
         line.push(b'\n');
         outgoing.writer.write_all(&line).and_then(|()| outgoing.writer.flush()).map_err(|_| lost())?;

@@ -10,6 +10,8 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 const MAX_LINE_BYTES: u64 = 32 << 20;
+/// A file with a longer line is no history, and may take hours to get through.
+const MAX_SKIPPED_BYTES: u64 = 1 << 30;
 
 /// An escaped backslash, a surrogate pair, or (group 1) half of one.
 static SURROGATES: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,7 +47,13 @@ impl Lines {
             let length = self.reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line)?;
             if length as u64 == MAX_LINE_BYTES && !self.line.ends_with(b"\n") {
                 self.line.clear();
-                return self.reader.skip_until(b'\n').and(Ok(true));
+                let mut rest = self.reader.by_ref().take(MAX_SKIPPED_BYTES - MAX_LINE_BYTES);
+                rest.skip_until(b'\n')?;
+                if rest.limit() == 0 {
+                    let gib = MAX_SKIPPED_BYTES >> 30;
+                    return Err(io::Error::other(format!("a line is longer than {gib} GiB. Is it the right file?")));
+                }
+                return Ok(true);
             }
             if length == 0 || !self.line.trim_ascii().is_empty() {
                 return Ok(length > 0);

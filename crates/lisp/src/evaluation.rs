@@ -204,7 +204,8 @@ impl<'a> Evaluation<'a> {
         let host = self.run.host.clone().filter(|_| self.interruption.is_none());
         let host = host.ok_or_else(|| Error::new(Code::Cancelled, "this evaluation may no longer call the host"))?;
         if self.calls.len() >= OPEN_CALL_LIMIT {
-            return Err(Error::new(Code::LimitExceeded, format!("the limit is {OPEN_CALL_LIMIT} host calls at once")));
+            return Err(Error::new(Code::LimitExceeded, format!("the limit is {OPEN_CALL_LIMIT} host calls at once"))
+                .hint("Use fewer threads."));
         }
         let cancel = self.cancel_calls.child_token();
         // The inner task turns a panic into an error, and goes on even if the set is dropped.

@@ -10,6 +10,12 @@ use crate::event::Event;
 /// The longest line that the server reads. It leaves room for a prompt with several images.
 pub const MAX_FRAME_BYTES: usize = 64 << 20;
 
+/// The refusal of a request that passes [`MAX_FRAME_BYTES`].
+pub fn too_large() -> Error {
+    Error::new(crate::Code::LimitExceeded, format!("the request is larger than {} MiB", MAX_FRAME_BYTES >> 20))
+        .hint("Name large files instead of including them.")
+}
+
 /// A request's parameters, tied to its name and its response.
 pub trait Method: Serialize + DeserializeOwned + Send + 'static {
     const NAME: &'static str;

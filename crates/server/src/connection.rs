@@ -5,14 +5,14 @@ use std::sync::atomic::Ordering;
 
 use futures_util::{FutureExt, StreamExt};
 use kioku_protocol::server::{Abort, Hello, ServerInfo};
-use kioku_protocol::wire::{Frame, MAX_FRAME_BYTES, Request};
+use kioku_protocol::wire::{Frame, MAX_FRAME_BYTES, Request, too_large};
 use kioku_protocol::{Code, Error, Method, Result};
 use serde_json::{Value, json};
 use tokio::io::{AsyncWriteExt, BufWriter};
 use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::mpsc;
-use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use crate::feed::Feed;
@@ -23,6 +23,8 @@ pub enum Outgoing {
     /// The token keeps the server from leaving before the response is written.
     Response(Frame, TaskTrackerToken),
     Follow(Box<Feed>),
+    /// Ends the connection, once all before it is written.
+    Close,
 }
 
 pub fn open(server: &Arc<Server>, stream: UnixStream) {
@@ -59,7 +61,18 @@ impl Connection {
         // Bytes, so that a line which is not UTF-8 is refused like any other bad one.
         let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_FRAME_BYTES);
         let mut lines = FramedRead::new(reader, codec);
-        while let Some(Ok(line)) = lines.next().await {
+        while let Some(line) = lines.next().await {
+            let line = match line {
+                Ok(line) => line,
+                Err(AnyDelimiterCodecError::Io(_)) => return,
+                // The line may never end, so nothing after it is read.
+                Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => {
+                    drop(lines);
+                    self.responder(0)(Err(too_large()));
+                    self.outgoing.send(Outgoing::Close).ok();
+                    return self.outgoing.closed().await;
+                }
+            };
             match serde_json::from_slice(&line) {
                 Ok(request) => self.receive(request),
                 Err(_) if line.trim_ascii().is_empty() => {}
@@ -128,6 +141,7 @@ async fn write(writer: OwnedWriteHalf, mut queued: mpsc::UnboundedReceiver<Outgo
                     feed = Some(next);
                     continue;
                 }
+                Outgoing::Close => return Ok(()),
             },
         };
         let rest = feed.as_mut().map_or(Ok(Vec::new()), |feed| feed.drain()).map_err(std::io::Error::other)?;

@@ -1,11 +1,14 @@
 //! The commit that a repository is on, read without running git.
 
 use std::fs::{File, Metadata};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use crate::files::{git_dir, small_text};
+
+/// More than a digest and the longest name of a branch.
+const MAX_LINE_BYTES: u64 = 8 << 10;
 
 /// The commit that `HEAD` names. `None` outside git, before the first commit, and with the reftable format.
 pub fn head(root: &Path) -> Option<String> {
@@ -35,7 +38,12 @@ impl Heads {
         let metadata = path.metadata().ok().filter(Metadata::is_file)?;
         let question = (name.to_owned(), [metadata.ino() as i64, metadata.ctime(), metadata.ctime_nsec()]);
         if question != self.question {
-            let mut lines = BufReader::new(File::open(path).ok()?).lines().map_while(Result::ok);
+            let mut file = BufReader::new(File::open(path).ok()?);
+            let mut lines = std::iter::from_fn(|| {
+                let mut line = String::new();
+                file.by_ref().take(MAX_LINE_BYTES).read_line(&mut line).ok()?;
+                (line.pop()? == '\n').then_some(line)
+            });
             self.answer = lines.find_map(|line| Some(line.strip_suffix(name)?.strip_suffix(' ')?.to_owned()));
             self.question = question;
         }

@@ -9,6 +9,7 @@ mod edit;
 mod error;
 mod files;
 mod head;
+mod ignore_files;
 mod merge;
 mod plan;
 mod protected;

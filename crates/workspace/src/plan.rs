@@ -199,8 +199,7 @@ impl Plan {
 
     fn with_contents(mut self, Edited { bytes, note }: Edited) -> Result<Self> {
         if bytes.len() as u64 > MAX_FILE_BYTES {
-            let message = format!("{} would have {} bytes; the limit is {MAX_FILE_BYTES}", self.display, bytes.len());
-            return Err(Error::new(ErrorKind::TooLarge, message).hint("Produce it with a command instead."));
+            return Err(edit::too_large(&self.display));
         }
         let mode = self.before.map_or_else(|| 0o666 & !sys::umask(), |before| before.mode);
         self.after = Some(State::new(Kind::File, mode, &bytes));

@@ -12,12 +12,15 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use crate::ignore_files::IgnoreGuard;
 use crate::state::Entry;
 use crate::text::{clip, decode, has_cr_endings};
 use crate::{Error, ErrorKind, Files, Result, sys};
 
 const MAX_LINE_BYTES: usize = 500;
 const MAX_CONTEXT: usize = 100;
+/// `globset` panics at one whose regex is too large.
+const MAX_GLOB_BYTES: usize = 4096;
 /// What one line may take in memory. A file with a longer one counts as unreadable.
 const MAX_BUFFER_BYTES: usize = 64 << 20;
 const REMARK_BYTES: usize = 200;
@@ -80,10 +83,14 @@ impl Files {
             limit: query.limit.max(1),
             root: &root,
         };
-        WalkBuilder::new(&root).hidden(false).require_git(false).current_dir(&self.cwd).build_parallel().run(|| {
+        let guard = IgnoreGuard::for_walk_of(&root)?;
+        let (mut walk, filter) = (WalkBuilder::new(&root), guard.clone());
+        walk.hidden(false).require_git(false).current_dir(&self.cwd).filter_entry(move |entry| filter.admits(entry));
+        walk.build_parallel().run(|| {
             let (search, mut searcher) = (&search, searcher(query.context.min(MAX_CONTEXT)));
             Box::new(move |entry| search.visit(entry, &mut searcher))
         });
+        guard.check()?;
         Ok(search.firsts.into_inner().finish(self, query.pattern.is_some()))
     }
 }
@@ -146,6 +153,10 @@ struct Glob {
 
 impl Glob {
     fn new(text: &str) -> Result<Self> {
+        if text.len() > MAX_GLOB_BYTES {
+            return Err(Error::new(ErrorKind::TooLarge, format!("a glob has at most {MAX_GLOB_BYTES} bytes"))
+                .hint("Use a wider one, or several."));
+        }
         let body = text.strip_prefix('!').unwrap_or(text);
         let anywhere = if body.trim_end_matches('/').contains('/') { "" } else { "**/" };
         let inside = if body.ends_with('/') { "**" } else { "" };

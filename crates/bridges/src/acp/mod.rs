@@ -4,6 +4,7 @@ mod diff;
 mod permission;
 mod prompt;
 mod session;
+mod stdio;
 mod updates;
 
 use std::collections::HashMap;
@@ -80,8 +81,13 @@ pub fn serve_acp(mut launcher: Launcher) -> Result<()> {
             },
             on_receive_notification!(),
         );
-    let served = agent.connect_to(acp::Stdio::new());
-    crate::block_on(async { served.await.map_err(|cause| Error::new(Code::Io, format!("ACP failed: {cause}"))) })
+    let lines = stdio::BoundedLines::new();
+    crate::block_on(async {
+        match agent.connect_to(lines.transport()).await {
+            _ if lines.has_overflowed() => Err(kioku_protocol::wire::too_large()),
+            served => served.map_err(|cause| Error::new(Code::Io, format!("ACP failed: {cause}"))),
+        }
+    })
 }
 
 fn about() -> InitializeResponse {

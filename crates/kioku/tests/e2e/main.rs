@@ -29,6 +29,7 @@ mod huge_tree;
 mod import;
 mod installation;
 mod learning;
+mod limits;
 mod lisp_api;
 mod lisp_command;
 mod lisp_repl;

@@ -157,6 +157,10 @@ and the like. A command that has it among its arguments or in its text may use t
         (file-position in start)))
     (funcall function in)))
 
+(defun check-line-length (bytes)
+  (when (>= bytes +line-limit+)
+    (refuse-scratch "A line is over the limit of 8 MiB. Use a command with :LOCATION :SCRATCH.")))
+
 (defun map-stream-lines (function in)
   (let ((buffer (make-octets +block-bytes+))
         (start 0)
@@ -168,8 +172,7 @@ and the like. A command that has it among its arguments or in its text may use t
                                                         stop))))
            (refill ()
              (let ((kept (- end start)))
-               (when (>= kept +line-limit+)
-                 (refuse-scratch "A line is over the limit of 8 MiB. Use a command with :LOCATION :SCRATCH."))
+               (check-line-length kept)
                (setf buffer (replace (if (= kept (length buffer)) (make-octets (* 2 kept)) buffer) buffer
                                      :start2 start :end2 end)
                      start 0
@@ -201,6 +204,7 @@ and the like. A command that has it among its arguments or in its text may use t
 
 (defun start-of-last-lines (in count)
   (let ((first (file-position in))
+        (line-end (file-length in))
         (buffer (make-octets +block-bytes+)))
     ;; The last byte belongs to the last line, whether or not it is a newline.
     (loop for end = (1- (file-length in)) then start
@@ -209,8 +213,11 @@ and the like. A command that has it among its arguments or in its text may use t
           do (file-position in start)
              (read-sequence buffer in :end (- end start))
              (loop for index from (- end start 1) downto 0
-                   when (and (= (aref buffer index) 10) (zerop (decf count)))
-                     do (return-from start-of-last-lines (+ start index 1))))
+                   when (= (aref buffer index) 10)
+                     do (setf line-end (+ start index))
+                        (when (zerop (decf count))
+                          (return-from start-of-last-lines (1+ line-end))))
+             (check-line-length (- line-end start 1)))
     first))
 
 (defun scratch-tail (name &optional (count 10))

@@ -25,7 +25,8 @@ pub async fn invoke(call: &Call, name: &str, arguments: Map<String, Value>) -> R
     let arguments = if call.via == Via::Lisp { tool.arguments_from_lisp(arguments) } else { arguments };
     let shown = serde_json::to_string(&arguments).map_err(Error::internal)?;
     if shown.len() > MAX_ARGUMENT_BYTES {
-        return Err(Error::new(Code::LimitExceeded, "the arguments of an MCP tool may take 8 MiB"));
+        return Err(Error::new(Code::LimitExceeded, "the arguments of an MCP tool may take 8 MiB")
+            .hint("Send less at a time, or give the tool a file's path."));
     }
 
     let (gate, actor, is_read_only) = (call.gate(), &call.actor, source.is_read_only(&tool));

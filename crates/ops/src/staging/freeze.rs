@@ -36,7 +36,8 @@ impl Operation for Observe {
     async fn run(self, call: &Call) -> Result<Output> {
         let Self { paths, globs } = self;
         if (paths.is_empty() && globs.is_empty()) || globs.len() > MAX_GLOBS {
-            return Err(invalid(format!("a capture needs paths, or 1 to {MAX_GLOBS} globs")));
+            return Err(invalid(format!("a capture needs paths, or 1 to {MAX_GLOBS} globs"))
+                .hint("Name the files that the change will touch, or a few wide globs."));
         }
         let is_glob =
             |path: &&PathBuf| path.to_string_lossy().contains('*') && !call.actor.directory.join(path).exists();
@@ -79,7 +80,8 @@ impl Operation for Stage {
 
     async fn run(self, call: &Call) -> Result<Output> {
         if self.changes.len() > MAX_CHANGES {
-            return Err(Error::new(Code::LimitExceeded, format!("a candidate has at most {MAX_CHANGES} changes")));
+            return Err(Error::new(Code::LimitExceeded, format!("a candidate has at most {MAX_CHANGES} changes"))
+                .hint("Split it into several."));
         }
         answer(call, shelf::off_thread(call, |call| self.freeze(call)).await?).await
     }
@@ -106,7 +108,9 @@ impl Stage {
             let after = change.made_to(before, call)?;
             total += after.as_ref().map_or(0, Vec::len);
             if total > MAX_CANDIDATE_BYTES {
-                return Err(Error::new(Code::LimitExceeded, "a candidate holds at most 64 MiB"));
+                return Err(
+                    Error::new(Code::LimitExceeded, "a candidate holds at most 64 MiB").hint("Split it into several.")
+                );
             }
             drafts.insert(name, after);
         }

@@ -143,7 +143,8 @@ impl Operation for Compare {
 
     async fn run(self, call: &Call) -> Result<Output> {
         if self.candidates.len() > MAX_COMPARED {
-            return Err(Error::new(Code::LimitExceeded, format!("at most {MAX_COMPARED} candidates can be compared")));
+            return Err(Error::new(Code::LimitExceeded, format!("at most {MAX_COMPARED} candidates can be compared"))
+                .hint("Compare them in groups."));
         }
         let rows = move |call: &Call| self.candidates.iter().map(|id| row(call, id)).collect::<Result<Vec<_>>>();
         Output::json(shelf::off_thread(call, rows).await?)

@@ -64,7 +64,8 @@ impl Operation for Verify {
 
     async fn run(self, call: &Call) -> Result<Output> {
         if !(1..=MAX_CHECKS).contains(&self.checks.len()) {
-            return Err(invalid(format!("a verification needs 1 to {MAX_CHECKS} checks")));
+            return Err(invalid(format!("a verification needs 1 to {MAX_CHECKS} checks"))
+                .hint("Give a command. One script can run many."));
         }
         let (candidate, capture) = shelf::with_capture(call, &self.candidate)?;
         let files = call.actor.files();

@@ -8,6 +8,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// Loose matching and suggestions take several times a file's size in memory.
 const MAX_LOOSE_BYTES: usize = 4 << 20;
+const MAX_MATCHES: usize = 1_000_000;
 const SHOWN_LINE_BYTES: usize = 200;
 const SHOWN_LINES: usize = 12;
 
@@ -36,6 +37,10 @@ pub fn find(text: &str, wanted: &str, all: bool, display: &str) -> Result<Matche
     }
     match matches.ranges.len() {
         0 => Err(no_match(text, wanted, display)),
+        count if count > MAX_MATCHES => {
+            let message = format!("old_text is in more than {MAX_MATCHES} places in {display}");
+            Err(Error::new(ErrorKind::TooLarge, message).hint("Give more of the text, or use a command."))
+        }
         count if count > 1 && !all => Err(ambiguous(text, &matches.ranges, display)),
         _ => Ok(matches),
     }
@@ -43,7 +48,7 @@ pub fn find(text: &str, wanted: &str, all: bool, display: &str) -> Result<Matche
 
 fn occurrences(text: &str, wanted: &str, all: bool) -> Vec<Range<usize>> {
     let at = |start: usize| start..start + wanted.len();
-    let mut ranges: Vec<_> = text.match_indices(wanted).map(|(start, _)| at(start)).collect();
+    let mut ranges: Vec<_> = text.match_indices(wanted).take(MAX_MATCHES + 1).map(|(start, _)| at(start)).collect();
     // A second match that overlaps the first makes a single edit just as ambiguous.
     if let ([only], false) = (&ranges[..], all || wanted.is_empty()) {
         let next = text.ceil_char_boundary(only.start + 1);

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use crate::read::not_text;
+use crate::read::{MAX_FILE_BYTES, not_text};
 use crate::text::{BOM, Encoding, Format, has_cr_endings};
 use crate::{Error, ErrorKind, Result, diff};
 
@@ -29,21 +29,30 @@ pub fn replace(bytes: &[u8], old: &str, new: &str, all: bool, display: &str) -> 
     }
     let (plain_old, plain_new) = (with_lf(old, document.is_cr), with_lf(new, document.is_cr));
     let only_endings_change = plain_old == plain_new;
-    let (matches, splices) = if only_endings_change {
-        let matches = locate::find(&document.text, old, all, display)?;
-        let splices = matches.ranges.iter().map(|range| (range.clone(), new.to_owned())).collect();
-        (matches, splices)
+    let matches = match only_endings_change {
+        true => locate::find(&document.text, old, all, display)?,
+        false => locate::find(&document.plain, &plain_old, all, display)?,
+    };
+    // Before the splices are made, since each holds a copy of the new text.
+    if matches.ranges.len().saturating_mul(plain_new.len()) as u64 > MAX_FILE_BYTES {
+        return Err(too_large(display));
+    }
+    let splices = if only_endings_change {
+        matches.ranges.iter().map(|range| (range.clone(), new.to_owned())).collect()
     } else {
-        let matches = locate::find(&document.plain, &plain_old, all, display)?;
         let rewrite = Rewrite::new(&plain_old, &plain_new);
-        let splices = matches.ranges.iter().flat_map(|range| document.splices(range.clone(), &rewrite)).collect();
-        (matches, splices)
+        matches.ranges.iter().flat_map(|range| document.splices(range.clone(), &rewrite)).collect()
     };
     let bytes = document.splice(splices).ok_or_else(|| {
         let message = format!("{display} is not UTF-8, and its encoding (read as Windows-1252) cannot hold new_text");
         Error::new(ErrorKind::Invalid, message).hint("Use plain ASCII, or convert the file with `iconv` first.")
     })?;
     Ok(Edited { bytes, note: matches.note() })
+}
+
+pub fn too_large(display: &str) -> Error {
+    Error::new(ErrorKind::TooLarge, format!("{display} would pass the limit of {} MiB", MAX_FILE_BYTES >> 20))
+        .hint("Produce it with a command instead.")
 }
 
 /// `content` as the existing file would store it: same encoding, same mark, and same line endings unless `content`

@@ -8,6 +8,7 @@ use super::rules::{self, CACHE_MARKERS};
 use super::scan::Cache;
 use super::tree::{Node, Stamp};
 use super::{Reason, Tracker, copy};
+use crate::ignore_files::IgnoreGuard;
 use crate::{Digest, Kind, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,7 +33,7 @@ impl Tracker {
         }
         let (root, private) = (inner.root.clone(), inner.options.private.clone());
         drop(inner);
-        Ok(from_walk(&root, private, wanted))
+        from_walk(&root, private, wanted)
     }
 
     /// One digest for all of them.
@@ -68,12 +69,15 @@ fn from_cache(cache: &Cache, named: &[PathBuf], wanted: impl Fn(&Path) -> bool) 
 }
 
 /// For a workspace that has no snapshots.
-fn from_walk(root: &Path, private: Vec<PathBuf>, wanted: impl Fn(&Path) -> bool) -> Vec<SourceFile> {
+fn from_walk(root: &Path, private: Vec<PathBuf>, wanted: impl Fn(&Path) -> bool) -> Result<Vec<SourceFile>> {
+    let guard = IgnoreGuard::for_walk_of(root)?;
+    let filter = guard.clone();
     let is_dir = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
     let is_source = move |entry: &ignore::DirEntry| {
         let path = entry.path();
         let is_output = || rules::is_build_dir(path, false) || CACHE_MARKERS.iter().any(|tag| path.join(tag).exists());
         !(rules::is_git(path) || private.iter().any(|folder| folder == path) || (is_dir(entry) && is_output()))
+            && filter.admits(entry)
     };
     let mut walk = WalkBuilder::new(root);
     walk.hidden(false).require_git(false).ignore(false).sort_by_file_name(Ord::cmp).filter_entry(is_source);
@@ -82,7 +86,8 @@ fn from_walk(root: &Path, private: Vec<PathBuf>, wanted: impl Fn(&Path) -> bool)
         let digest = of_stamp(copy::stamp(&rustix::fs::lstat(entry.path()).ok()?));
         Some(SourceFile { path: path.into(), digest, is_executable: false, is_ignored: false })
     };
-    walk.build().flatten().filter_map(source).collect()
+    let sources = walk.build().flatten().filter_map(source).collect();
+    guard.check().and(Ok(sources))
 }
 
 fn of_stamp(stamp: Stamp) -> Digest {

@@ -6,11 +6,11 @@ use kioku_client::attachment;
 use kioku_journal::blocking;
 use kioku_memory::{Draft, Memory, Scope, transfer};
 use kioku_ops::{Call, memory};
-use kioku_protocol::Result;
 use kioku_protocol::memory::{
     AddMemory, ApproveMemory, EditMemory, ExplainMemory, Explanation, ExportMemories, ForgetMemories, Found,
     ImportMemories, Imported, ListMemories, MAX_IMPORT_FILE_BYTES, RejectMemory, Rejected, Saved, SearchMemories,
 };
+use kioku_protocol::{Code, Result};
 use kioku_world::participant;
 
 use super::{Handle, Route, route};
@@ -136,7 +136,12 @@ impl Handle for ImportMemories {
     async fn handle(self, asked: &Asked) -> Result<Imported> {
         let call = asked.human_call()?;
         let importing = blocking(move || {
-            let read = |path| attachment::read(&call.actor.directory, path, MAX_IMPORT_FILE_BYTES);
+            let read = |path| match attachment::read(&call.actor.directory, path, MAX_IMPORT_FILE_BYTES) {
+                Err(error) if error.code == Code::LimitExceeded => {
+                    Err(error.hint("Nothing was imported. Split the file, and import each part."))
+                }
+                read => read,
+            };
             let lines = match &self.file {
                 Some(path) => transfer::parse(&attachment::decode_strictly(&read(path)?)?)?,
                 None => transfer::parse(&self.lines)?,
