@@ -18,8 +18,7 @@ fn connect(launcher: &Launcher) -> Result<Client> {
 }
 
 fn block_on(serve: impl Future<Output = Result<()>>) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|cause| Error::io("start the runtime", cause))?;
+    let runtime = kioku_os::single_thread_runtime().map_err(|cause| Error::io("start the runtime", cause))?;
     let served = runtime.block_on(serve);
     // Threads may still wait for the server, on behalf of a peer that has gone.
     runtime.shutdown_background();

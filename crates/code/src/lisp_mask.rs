@@ -1,13 +1,15 @@
 //! The Common Lisp grammar reads each string as a format control and each `loop` by rules of its own, and so refuses
 //! much valid code. It is given only the shape of the text: every atom as a run of `x`, and no comments.
 
+use kioku_protocol::lisp_syntax::{block_comment_length, quoted_length};
+
 pub fn apply(source: &mut [u8]) {
     let mut at = 0;
     while at < source.len() {
         let rest = &mut source[at..];
         at += match *rest {
             [b';', ..] => fill(rest, memchr::memchr(b'\n', rest).unwrap_or(rest.len()), b' '),
-            [b'#', b'|', ..] => match comment_length(rest) {
+            [b'#', b'|', ..] => match block_comment_length(rest) {
                 Some(length) => fill(rest, length, b' '),
                 None => unclosed(rest),
             },
@@ -38,24 +40,4 @@ fn unclosed(rest: &mut [u8]) -> usize {
     rest.fill(b' ');
     rest[0] = b']';
     rest.len()
-}
-
-fn quoted_length(rest: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    while *rest.get(at)? != rest[0] {
-        at += if rest[at] == b'\\' { 2 } else { 1 };
-    }
-    Some(at + 1)
-}
-
-fn comment_length(rest: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (2, 1);
-    while depth > 0 {
-        (at, depth) = match rest.get(at..at + 2)? {
-            b"#|" => (at + 2, depth + 1),
-            b"|#" => (at + 2, depth - 1),
-            _ => (at + 1, depth),
-        };
-    }
-    Some(at)
 }

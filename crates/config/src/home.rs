@@ -1,7 +1,7 @@
 //! Where kioku keeps its files.
 
-use std::fs::{self, DirBuilder, Permissions};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use kioku_protocol::{Error, Result};
@@ -80,7 +80,7 @@ impl Home {
 }
 
 pub(crate) fn create_private_dir(dir: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(|cause| {
+    kioku_os::create_private_dir(dir).map_err(|cause| {
         Error::io(format_args!("create {}", dir.display()), cause)
             .hint("Set KIOKU_HOME to a folder that you can write.")
     })

@@ -24,7 +24,7 @@ pub fn download(model: &Published, cache_dir: &Path, env: &Env, mut progress: im
     let locked =
         fs::create_dir_all(&folder).and_then(|()| File::open(&folder)).and_then(|dir| dir.lock().map(|()| dir));
     let _lock = locked.map_err(|cause| Error::io(format_args!("write to {}", folder.display()), cause))?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
+    let runtime = kioku_os::single_thread_runtime().map_err(Error::internal)?;
     for file in model.files.iter().filter(|file| !file.is_in(&folder)) {
         let (partial, whole) = (folder.join(format!("{}.part", file.name)), folder.join(file.name));
         let fetched = runtime.block_on(hub.fetch(model, file, &partial, &mut progress));

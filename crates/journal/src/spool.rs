@@ -1,7 +1,7 @@
 //! A running command's output in a file, so that a crash leaves what it had printed so far.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::fs::{self, File, OpenOptions};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -62,7 +62,7 @@ impl Spool {
     }
 
     fn create(&self) -> std::io::Result<File> {
-        self.path.parent().map_or(Ok(()), |folder| DirBuilder::new().recursive(true).mode(0o700).create(folder))?;
+        self.path.parent().map_or(Ok(()), kioku_os::create_private_dir)?;
         OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&self.path)
     }
 

@@ -205,5 +205,5 @@ fn hash_file(path: &Path) -> std::io::Result<String> {
 }
 
 fn lisp_strings(texts: impl Iterator<Item = impl AsRef<str>>) -> String {
-    texts.map(|text| format!("\"{}\" ", text.as_ref().replace('\\', "\\\\").replace('"', "\\\""))).collect()
+    texts.map(|text| kioku_protocol::lisp_syntax::quoted(text.as_ref()) + " ").collect()
 }

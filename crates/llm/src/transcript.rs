@@ -50,10 +50,6 @@ impl Transcript {
         &self.items
     }
 
-    pub fn into_items(self) -> Vec<Item> {
-        self.items
-    }
-
     /// Prepares for requests to `model`, forgetting what was encoded for and learned from another.
     pub(crate) fn aim_at(&mut self, model: &Model) {
         let target = Some(Target {

@@ -1,4 +1,4 @@
-//! As much of Lisp's syntax as a line editor needs. The worker's reader has the last word.
+//! As much of Lisp's syntax as kioku needs outside a worker. The worker's reader has the last word.
 
 /// The parentheses of some code, and whether more must follow.
 #[derive(Default)]
@@ -66,8 +66,13 @@ pub fn name_start(code: &str) -> usize {
     code.trim_end_matches(|c: char| !c.is_whitespace() && !"()'`,@\";".contains(c)).len()
 }
 
+/// `text` as a string that the reader gives back unchanged.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 /// Of a string or a `|symbol|`, with both its marks. None if it does not end.
-fn quoted_length(text: &[u8]) -> Option<usize> {
+pub fn quoted_length(text: &[u8]) -> Option<usize> {
     let mut at = 1;
     while *text.get(at)? != text[0] {
         at += if text[at] == b'\\' { 2 } else { 1 };
@@ -75,7 +80,8 @@ fn quoted_length(text: &[u8]) -> Option<usize> {
     Some(at + 1)
 }
 
-fn block_comment_length(text: &[u8]) -> Option<usize> {
+/// Of a `#| … |#`, in which others may nest. None if it does not end.
+pub fn block_comment_length(text: &[u8]) -> Option<usize> {
     let (mut at, mut depth) = (2, 1);
     while depth > 0 {
         (at, depth) = match text.get(at..at + 2)? {

@@ -94,12 +94,18 @@ impl Asked {
 
     /// The same somewhere else, or in another mode than the configured one.
     pub fn human_call_in(&self, directory: &Path, workspace: &Path, mode: Option<Mode>) -> Result<Call> {
-        let services = self.services();
-        let Seat { participant, channel } = services.store.read(|db| Seat::of(db, &participant::human(db)?.id))?;
+        let Seat { participant, channel } =
+            self.services().store.read(|db| Seat::of(db, &participant::human(db)?.id))?;
         let channel = Channel { directory: directory.into(), workspace: workspace.into(), ..channel };
-        let origin = Arc::new(Origin { cause: None, env: self.env.clone(), attended: true, ..Origin::default() });
-        let config = services.config(workspace)?;
-        let mut call = Call::new(services, Seat { participant, channel }, &origin, &config, mode, &self.abort);
+        self.call_from(Seat { participant, channel }, mode)
+    }
+
+    /// A call that is a turn of its own, in this client's environment.
+    pub fn call_from(&self, seat: Seat, mode: Option<Mode>) -> Result<Call> {
+        let services = self.services();
+        let origin = Arc::new(Origin { env: self.env.clone(), attended: true, ..Origin::default() });
+        let config = services.config(&seat.channel.workspace)?;
+        let mut call = Call::new(services, seat, &origin, &config, mode, &self.abort);
         let turn = TurnId::random();
         (call.actor.call, call.actor.turn) = (turn.to_string(), Some(turn));
         Ok(call)

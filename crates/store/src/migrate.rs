@@ -1,7 +1,6 @@
 //! The one sequence of migrations. A store's version is the number of them that it has had.
 
-use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use kioku_protocol::{Code, Error, Result};
@@ -71,7 +70,7 @@ fn apply(connection: &mut Connection, sql: &str, new_version: usize) -> Result<(
 
 pub fn back_up(connection: &Connection, backups: &Path, label: &str) -> Result<PathBuf> {
     let failed = |cause| Error::io(format!("back up the store to {}", backups.display()), cause);
-    DirBuilder::new().recursive(true).mode(0o700).create(backups).map_err(failed)?;
+    kioku_os::create_private_dir(backups).map_err(failed)?;
     let partial = backups.join("partial.db");
     fs::remove_file(&partial).ok();
     crate::create_private(&partial)?;

@@ -57,7 +57,7 @@ impl Listening {
     pub fn serve(self) -> Result<()> {
         let service = routes::router(self.site).into_make_service_with_connect_info::<peer::Peer>();
         let serving = async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, service).await };
-        (tokio::runtime::Builder::new_current_thread().enable_all().build())
+        kioku_os::single_thread_runtime()
             .and_then(|runtime| runtime.block_on(serving))
             .map_err(|cause| Error::io("serve the page", cause))
     }

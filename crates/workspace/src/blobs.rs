@@ -4,9 +4,9 @@
 //! the index is rebuilt from them on opening.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufReader, Read};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
@@ -329,6 +329,6 @@ fn unpack(mut record: Vec<u8>) -> Option<Vec<u8>> {
 fn create_private_dir(dir: &Path) -> io::Result<()> {
     let Some(parent) = dir.parent().filter(|_| !dir.is_dir()) else { return Ok(()) };
     create_private_dir(parent)?;
-    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+    kioku_os::create_private_dir(dir)?;
     File::open(parent.join("."))?.sync_all()
 }

@@ -1,7 +1,6 @@
 //! Checkpoints: the files in their folder, and the transaction that restores one.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 
 use kioku_protocol::checkpoint::Checkpoint;
@@ -85,7 +84,7 @@ impl Checkpoints {
     }
 
     pub fn begin(&self, store: &Store, name: Option<String>, replaced_by: Option<CheckpointId>) -> Result<Begun> {
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.folder);
+        let created = kioku_os::create_private_dir(&self.folder);
         created.map_err(|cause| Error::io(format!("create {}", self.folder.display()), cause))?;
         let checkpoint = Checkpoint { name, replaced_by, at: now(), ..blank(CheckpointId::random()) };
         let path = self.path(&checkpoint.id);

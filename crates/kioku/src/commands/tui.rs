@@ -1,5 +1,4 @@
 use std::io::IsTerminal;
-use std::os::unix::fs::DirBuilderExt;
 
 use clap::{Args, CommandFactory};
 use kioku_config::Config;
@@ -47,7 +46,7 @@ impl Run for Tui {
         let workspace = kioku_workspace::find_root(&launcher.hello.directory);
         let settings = Config::load(&home, Some(&workspace))?.terminal;
         let state_dir = home.data_dir.join("terminal");
-        (std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&state_dir))
+        kioku_os::create_private_dir(&state_dir)
             .map_err(|cause| Error::io(format!("create {}", state_dir.display()), cause))?;
         let prompt = self.prompt.filter(|prompt| !prompt.trim().is_empty());
         let command_line = std::sync::Arc::new(crate::slash::Mirror::default());

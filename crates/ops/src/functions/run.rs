@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use kioku_lisp::{Outcome, Run, Status};
 use kioku_protocol::function::Definition;
+use kioku_protocol::lisp_syntax::quoted;
 use kioku_protocol::text::{one_line, size};
 use kioku_protocol::{Code, Error, Result};
 use serde_json::Value;
@@ -43,10 +44,6 @@ pub fn require_size(what: &str, bytes: usize, limit: usize) -> Result<()> {
     }
     Err(Error::new(Code::LimitExceeded, format!("{what} is over the limit of {}", size(limit as u64)))
         .hint("Split the work into smaller parts."))
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 fn failure(outcome: Outcome, timeout: Duration) -> Error {

@@ -1,7 +1,6 @@
 //! Folders for one operation's own use.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 
 use kioku_protocol::{Error, OpId, Result};
@@ -13,7 +12,7 @@ pub struct Scratch(PathBuf);
 impl Scratch {
     pub fn within(parent: &Path) -> Result<Self> {
         let path = parent.join(OpId::random().as_str());
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
+        let made = kioku_os::create_private_dir(&path);
         made.and_then(|()| fs::canonicalize(path)).map(Self).map_err(|cause| Error::io("make a scratch folder", cause))
     }
 

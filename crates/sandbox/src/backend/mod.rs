@@ -5,9 +5,7 @@ mod seatbelt;
 mod stamp;
 
 use std::ffi::OsString;
-use std::fs::DirBuilder;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
@@ -141,6 +139,6 @@ impl Plan {
 
 pub(crate) fn make_private(dir: &Path) -> io::Result<PathBuf> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("cannot create {}: {error}", dir.display()));
-    DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(named)?;
+    kioku_os::create_private_dir(dir).map_err(named)?;
     Ok(dir.to_owned())
 }

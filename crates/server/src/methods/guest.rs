@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Weak};
 
-use kioku_ops::{Call, Kind, MAX_RESULT_BYTES, Offered, Origin, Output, Seat, table};
+use kioku_ops::{Call, Kind, MAX_RESULT_BYTES, Offered, Output, Seat, table};
 use kioku_protocol::event::EventKind;
 use kioku_protocol::guest::{CallAsGuest, Called, Join, ListTools, Tool};
 use kioku_protocol::text::head;
-use kioku_protocol::{Code, Error, ParticipantId, Result, TurnId};
+use kioku_protocol::{Code, Error, ParticipantId, Result};
 use kioku_store::Connection;
 use kioku_world::{Change, Channel, Participant, channel, delivery, name, participant, timeline};
 
@@ -89,14 +89,7 @@ fn guest_seat(db: &Connection, id: &ParticipantId) -> Result<Seat> {
 }
 
 fn call_of(guest: &ParticipantId, asked: &Asked) -> Result<Call> {
-    let services = asked.services();
-    let seat = services.store.read(|db| guest_seat(db, guest))?;
-    let config = services.config(&seat.channel.workspace)?;
-    let origin = Arc::new(Origin { env: asked.env.clone(), attended: true, ..Origin::default() });
-    let mut call = Call::new(services, seat, &origin, &config, None, &asked.abort);
-    let turn = TurnId::random();
-    (call.actor.call, call.actor.turn) = (turn.to_string(), Some(turn));
-    Ok(call)
+    asked.call_from(asked.services().store.read(|db| guest_seat(db, guest))?, None)
 }
 
 impl Handle for CallAsGuest {

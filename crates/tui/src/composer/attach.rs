@@ -1,8 +1,7 @@
 //! Attachments: by name, by a pasted or dropped path, and from the clipboard.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
@@ -146,7 +145,7 @@ fn read_clipboard(folder: &Path) -> Result<Copied> {
 
 /// An attachment has a path. The message holds the image itself, so old files can go.
 fn save(folder: &Path, extension: &str, bytes: &[u8]) -> io::Result<PathBuf> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    kioku_os::create_private_dir(folder)?;
     let mut earlier: Vec<_> = fs::read_dir(folder)?.flatten().collect();
     earlier.sort_by_cached_key(|entry| entry.metadata().and_then(|metadata| metadata.modified()).ok());
     earlier.iter().rev().skip(SAVED_IMAGES - 1).for_each(|entry| _ = fs::remove_file(entry.path()));

@@ -1,9 +1,9 @@
 //! What was typed before, in a file that all terminals share, and the two ways back through it.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use kioku_client::attachment::decode;
@@ -126,7 +126,7 @@ fn load(folder: &Path) -> Vec<String> {
 }
 
 fn append(folder: &Path, text: &str) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    kioku_os::create_private_dir(folder)?;
     // The folder is what is locked, since trimming replaces the file.
     let lock = File::open(folder)?;
     lock.lock()?;

@@ -12,6 +12,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Composer, Kind, wrap};
 use crate::app::App;
+use crate::highlight::TAB;
 
 const PROMPT: &str = "› ";
 const INDENT: &str = "  ";
@@ -144,7 +145,7 @@ impl App {
         }
         for (at, grapheme) in text[row.clone()].grapheme_indices(true) {
             let mark = marks.iter().rfind(|(place, _)| place.contains(&(row.start + at)));
-            let shown = if grapheme == "\t" { wrap::TAB } else { grapheme };
+            let shown = if grapheme == "\t" { TAB } else { grapheme };
             line.push_span(Span::styled(shown, mark.map(|(_, style)| *style).unwrap_or_default()));
         }
         line

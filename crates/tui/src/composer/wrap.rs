@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
-pub const TAB: &str = "    ";
+use crate::transcript::rows;
 
 pub fn cells(text: &str) -> usize {
-    text.graphemes(true).map(|grapheme| if grapheme == "\t" { TAB.len() } else { grapheme.width() }).sum()
+    text.graphemes(true).map(rows::cells).sum()
 }
 
 /// The bytes of each row, without its newline. A row breaks after a space or a wide character where it can, and

@@ -7,7 +7,7 @@ mod copy;
 mod entry;
 mod markdown;
 mod paint;
-mod rows;
+pub(crate) mod rows;
 mod search;
 mod table;
 mod tool;

@@ -38,7 +38,7 @@ impl Run for Login {
         let (home, url) = (context.home()?, address_of(context, &self.name)?);
         home.create()?;
         let options = oauth::Options { client_id: self.client_id, scopes: self.scope, port: self.port.unwrap_or(0) };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
+        let runtime = kioku_os::single_thread_runtime().map_err(Error::internal)?;
         runtime.block_on(oauth::log_in(&home, &url, options, |page| {
             context.console.pass_on(&format!("Open this address to log in:\n{page}\n"), true);
             if context.has_terminal() {

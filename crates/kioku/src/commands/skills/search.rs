@@ -66,8 +66,7 @@ fn search_github(context: &mut Context, query: &str) -> Result<u8> {
     let parameters = [("q", format!("{query} {TOPIC}")), ("per_page", "20".into())];
     let url = Url::parse_with_params(&format!("{api}/search/repositories"), parameters)
         .map_err(|cause| Error::new(Code::Config, format!("GITHUB_API_URL is not an address: {cause}")))?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|cause| Error::io("start a thread", cause))?;
+    let runtime = kioku_os::single_thread_runtime().map_err(|cause| Error::io("start the runtime", cause))?;
     let hits = runtime.block_on(ask(url, context.env())).map_err(|why| {
         Error::new(Code::Io, format!("could not search GitHub: {}", one_line(&why.to_string(), 300)))
             .hint("Try again in a minute, or look in a repository that you know with `--in SOURCE`.")

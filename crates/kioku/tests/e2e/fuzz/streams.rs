@@ -44,7 +44,7 @@ fn a_cut_stream_is_whole_or_refused_and_a_damaged_one_reads_the_same_in_any_piec
     for api in [kioku_llm::Api::Chat, kioku_llm::Api::Responses, kioku_llm::Api::Anthropic] {
         let server = ScriptedModel::start([]);
         let model = Model { max_retries: 0, ..Model::new("local", "coder", api, server.base_url()) };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime = kioku_os::single_thread_runtime().unwrap();
         let asker = Asker { server, model, client: Client::new(), runtime };
         let whole = content(&asker.ask(step.clone()).unwrap());
         let stream = step.stream_for(&asker.server.last_request());
