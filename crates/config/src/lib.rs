@@ -28,7 +28,7 @@ pub use home::Home;
 pub use keys::{Keys, forget_key, save_key};
 pub use kioku_protocol::Env;
 pub use model::{Candidate, ResolvedModel};
-pub use secrets::{GITHUB_TOKEN_VARIABLES, MIN_KEY_BYTES};
+pub use secrets::{GITHUB_TOKEN_VARIABLES, holds_a_key};
 pub use sections::*;
 pub use trust::{carry_trust, trust, untrust};
 

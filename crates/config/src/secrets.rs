@@ -1,13 +1,12 @@
 //! The secrets that kioku itself holds.
 
-use crate::{Config, Env};
+use std::path::Path;
+
+use crate::{Config, Env, Home, Keys};
 
 /// Headers that say who calls or what it wants. Their values are ordinary text, which must not be taken for a key.
 const PUBLIC_HEADERS: [&str; 6] = ["accept", "content-type", "http-referer", "referer", "user-agent", "x-title"];
 const PUBLIC_ENDINGS: [&str; 3] = ["-beta", "-title", "-version"];
-
-/// A shorter value is a placeholder such as `none`.
-pub const MIN_KEY_BYTES: usize = 8;
 
 /// Where `gh` looks for a token. Only what runs outside the sandbox gets them.
 pub const GITHUB_TOKEN_VARIABLES: [&str; 4] =
@@ -29,6 +28,17 @@ impl Config {
         }
         secrets
     }
+}
+
+/// For a client that keeps what is typed. The files are read each time, since any client may just have saved a key.
+pub fn holds_a_key(text: &str, env: &Env, workspace: &Path) -> bool {
+    let load = |home: Home| {
+        // A mistake in the settings must not let the saved keys through.
+        Config::load(&home, Some(workspace))
+            .or_else(|_| Keys::load(&home).map(|keys| Config { keys, ..Config::default() }))
+    };
+    let config = Home::locate(env).and_then(load).unwrap_or_default();
+    kioku_protocol::keys::among(config.secrets(env)).any(|key| text.contains(&key))
 }
 
 pub(crate) fn is_public(header: &str) -> bool {

@@ -17,6 +17,7 @@ pub mod query;
 mod questions;
 mod recovery;
 mod redact;
+mod redact_file;
 mod scrubber;
 pub mod seen;
 mod snapshots;

@@ -9,9 +9,6 @@ use serde_json::Value;
 /// Stands where a secret was. In two parts, so that kioku can write this very file.
 pub const MARKER: &str = concat!("[REDACTED", " by kioku]");
 
-/// A shorter value is a placeholder such as `none`, and removing it would mangle ordinary text.
-const MIN_KEY_BYTES: usize = 8;
-
 /// So much of either end of a key is removed too, where a shortened text has cut it.
 const MIN_PIECE_BYTES: usize = 16;
 
@@ -83,8 +80,7 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(keys: impl IntoIterator<Item = String>) -> Self {
-        let mut keys: Vec<_> = keys.into_iter().map(|key| key.trim().to_owned()).collect();
-        keys.retain(|key| key.len() >= MIN_KEY_BYTES);
+        let mut keys: Vec<_> = kioku_protocol::keys::among(keys).collect();
         // A key that holds another goes first.
         keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
         Self { keys, unsaved: Vec::new() }

@@ -12,7 +12,6 @@ use serde::Serialize;
 use crate::MIB;
 use crate::saved::create_private_dir;
 
-const FILE_LIMIT: u64 = 64 * MIB as u64;
 const GENERATION_LIMIT: u64 = 256 * MIB as u64;
 
 /// A file that the caller has already opened under its own policy.
@@ -21,6 +20,10 @@ pub struct Input {
     /// What the code passes to `input-path`.
     pub name: String,
     pub file: File,
+}
+
+impl Input {
+    pub const MAX_BYTES: u64 = 64 * MIB as u64;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -57,7 +60,7 @@ fn checked_size(Input { name, file }: &Input) -> Result<u64> {
     if !metadata.is_file() {
         return Err(Error::new(Code::InvalidArgument, format!("the input {name} is not a regular file")));
     }
-    if metadata.len() > FILE_LIMIT {
+    if metadata.len() > Input::MAX_BYTES {
         let message = format!("the input {name} has {} bytes, over the limit of 64 MiB", metadata.len());
         return Err(Error::new(Code::LimitExceeded, message).hint("Split or filter it with a command first."));
     }

@@ -17,6 +17,7 @@ mod id;
 pub mod import;
 pub mod inspect;
 pub mod journal;
+pub mod keys;
 pub mod learning;
 pub mod lisp;
 pub mod lisp_syntax;

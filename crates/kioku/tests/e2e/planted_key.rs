@@ -40,6 +40,7 @@ fn a_planted_key_is_in_no_file_no_export_and_no_request_body() {
         ("exec", json!({"command": "cat ../pasted; seq 20000; cat ../pasted >&2; env"})),
         ("lisp_eval", json!({"code": "(shell \"cat ../pasted; env\")"})),
         ("lisp_eval", json!({"code": "(format nil \"~{~a ~}\" (sb-ext:posix-environ))"})),
+        ("lisp_eval", json!({"code": "(read-file (input-path \"../pasted\"))", "inputs": ["../pasted"]})),
         ("remove", json!({"path": "filler"})),
     ]);
     let filler = "a line that packs well\n".repeat(100);
@@ -51,9 +52,11 @@ fn a_planted_key_is_in_no_file_no_export_and_no_request_body() {
     let login = home.kioku_with_stdin(["model", "login", "scripted"], SAVED).success();
     assert_contains(&login.stdout, "PLANTED is set, and wins");
 
-    let mut outputs = vec![login, home.kioku(["exec", "--json", &format!("{both} are my keys")]).success()];
+    let mut outputs =
+        vec![login, home.kioku(["exec", "--json", "--attach", "../pasted", &format!("{both} are my keys")]).success()];
     assert_eq!(model.request(0).headers["authorization"], format!("Bearer {EXPORTED}"));
     results(&model)[..2].iter().for_each(|result| assert_contains(result, "printed [REDACTED"));
+    assert_contains(&results(&model)[3]["value"], "printed [REDACTED");
     outputs.push(home.kioku(["memory", "add", &format!("The staging keys are {both}")]));
     home.kioku(["memory", "add", "Staging is rebuilt nightly"]).success();
     let memories = home.kioku(["memory", "export"]).success();
@@ -68,6 +71,16 @@ fn a_planted_key_is_in_no_file_no_export_and_no_request_body() {
     terminal.paste(&format!("again {both}"));
     terminal.send("\r");
     terminal.wait_for("Noted.");
+
+    let repl = home.terminal(["lisp"]);
+    repl.wait_for_ending("lisp>");
+    for (line, value) in
+        [(format!("(length {EXPORTED:?})"), 24), (format!("(length \"{SAVED}!\")"), 25), ("(* 6 7)".into(), 42)]
+    {
+        repl.send_line(&line);
+        repl.wait_for_ending(&format!("{value}\nlisp>"));
+    }
+    assert_eq!(home.read(home.kioku_home().join("data/lisp-history")), "(* 6 7)\n");
 
     assert_ne!(files_holding(&home.kioku_home(), &filler), [] as [PathBuf; 0], "packed files are looked into");
     for (key, allowed) in [(EXPORTED, None), (SAVED, Some(home.kioku_home().join("data/keys.toml")))] {

@@ -7,7 +7,6 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use kioku_client::attachment::decode;
-use kioku_config::{Config, Home, MIN_KEY_BYTES};
 use termina::event::{KeyCode, KeyEvent, Modifiers};
 
 use super::Unsent;
@@ -59,19 +58,11 @@ impl App {
     pub(super) fn remember(&mut self, text: &str) {
         if !text.trim().is_empty()
             && text.len() <= MAX_ENTRY_BYTES
-            && !self.holds_a_key(text)
+            && !kioku_config::holds_a_key(text, &self.options.launcher.hello.env, &self.options.workspace)
             && let Err(cause) = append(&self.options.state_dir, text)
         {
             self.fail(&kioku_protocol::Error::io("save the history of what you type", cause));
         }
-    }
-
-    /// The keys are read each time, since one may just have been saved.
-    fn holds_a_key(&self, text: &str) -> bool {
-        let env = &self.options.launcher.hello.env;
-        let config = Home::locate(env).and_then(|home| Config::load(&home, Some(&self.options.workspace)));
-        let keys = config.unwrap_or_default().secrets(env);
-        keys.iter().map(|key| key.trim()).any(|key| key.len() >= MIN_KEY_BYTES && text.contains(key))
     }
 
     fn begin_recall(&mut self, query: Option<String>) -> Recall {

@@ -1,9 +1,6 @@
 //! The REPL's line editor: history, balanced input and completion.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
 
 use kioku_client::Launcher;
 use kioku_protocol::lisp_syntax as syntax;
@@ -11,16 +8,16 @@ use kioku_protocol::text::printable;
 use kioku_protocol::turn::CallTool;
 use kioku_protocol::{Error, Result};
 use reedline::{
-    Color, ColumnarMenu, Completer, CompletionResult, Emacs, FileBackedHistory, Highlighter, KeyCode, KeyModifiers,
-    MenuBuilder, PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, Span, StyledText,
-    Suggestion, ValidationResult, Validator, default_emacs_keybindings,
+    Color, ColumnarMenu, Completer, CompletionResult, Emacs, Highlighter, KeyCode, KeyModifiers, MenuBuilder,
+    PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, Span, StyledText, Suggestion,
+    ValidationResult, Validator, default_emacs_keybindings,
 };
 use serde_json::json;
 
+use super::history::PrivateHistory;
 use super::report;
 use crate::context::Context;
 
-const HISTORY_ENTRIES: usize = 5000;
 const MENU: &str = "names";
 
 pub enum Editor {
@@ -58,7 +55,8 @@ impl Editor {
             .with_quick_completions(true)
             .with_partial_completions(true);
         let path = context.home()?.data_dir.join("lisp-history");
-        match history(&path) {
+        let workspace = kioku_workspace::find_root(&context.directory()?);
+        match PrivateHistory::open(&path, context.env().clone(), workspace) {
             Ok(history) => editor = editor.with_history(Box::new(history)),
             Err(cause) => context.console.note(&format!("History is not saved: {}: {cause}", path.display())),
         }
@@ -80,11 +78,6 @@ impl Editor {
         };
         input.map_err(|cause| Error::io("read from the terminal", cause))
     }
-}
-
-fn history(path: &Path) -> std::io::Result<FileBackedHistory> {
-    File::options().append(true).create(true).mode(0o600).open(path)?;
-    FileBackedHistory::with_file(HISTORY_ENTRIES, path.into()).map_err(std::io::Error::other)
 }
 
 fn read_plainly(prompt: &str) -> std::io::Result<Input> {

@@ -1,6 +1,7 @@
 //! `kioku lisp`: one evaluation, the REPL, and the upkeep of workers and routes.
 
 mod editor;
+mod history;
 mod link;
 mod repl;
 mod report;
