@@ -14,6 +14,10 @@ pub fn text_file(context: &Context, path: &Path) -> Result<String> {
     Ok(decode(&attachment::read(&context.directory()?, path, MAX_MESSAGE_BYTES)?))
 }
 
+pub fn is_piped() -> bool {
+    !std::io::stdin().is_terminal()
+}
+
 pub fn standard_input(context: &mut Context) -> Result<String> {
     if context.is_in_client() {
         return Err(Error::new(Code::Usage, "a slash command has no standard input").hint("Give the text itself."));

@@ -21,5 +21,5 @@ pub use approval::{approve, mark_shown, reject};
 pub use evidence::{Witness, quote};
 pub use kioku_protocol::memory::{Evidence, FileHash, Freshness, Kind, Memory, Origin, Revision, Source, State};
 pub use read::{any, any_waiting, explain, find, find_anywhere, get, list, note_retrieval, preferences, with_key};
-pub use scope::{Scope, View, hand_on, move_to};
+pub use scope::{Scope, View, hand_on, move_to, private_scopes};
 pub use write::{Admit, Draft, Writer};

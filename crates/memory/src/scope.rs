@@ -101,3 +101,10 @@ pub fn hand_on(db: &Connection, participant: &ParticipantId) -> Result<()> {
     }
     Ok(())
 }
+
+/// Of every participant that has a memory, or has had one forgotten.
+pub fn private_scopes(db: &Connection) -> Result<Vec<Scope>> {
+    let sql = "SELECT scope FROM memories WHERE scope BETWEEN 'participant:' AND 'participant;'
+               UNION SELECT scope FROM memory_markers WHERE scope BETWEEN 'participant:' AND 'participant;'";
+    db.column(sql, [])
+}

@@ -162,6 +162,8 @@ pub enum Due {
 pub struct Post {
     pub channel: String,
     pub text: String,
+    /// How many of the first lines are the human's own words, where the rest came from a file or a pipe.
+    pub own_lines: Option<u32>,
     pub attachments: Vec<Attachment>,
     /// A request with the key of an earlier one gets that message back, and posts nothing.
     pub key: Option<String>,

@@ -20,6 +20,8 @@ methods! {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Exec {
     pub text: String,
+    /// How many of the first lines are the human's own words, where the rest came from a file or a pipe.
+    pub own_lines: Option<u32>,
     pub attachments: Vec<Attachment>,
     pub target: Target,
     pub options: TurnOptions,

@@ -79,6 +79,17 @@ pub struct Message {
     /// The ID of the reply in another channel that this shows, because it was asked for here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub relay_of: Option<MessageId>,
+    /// How many of the first lines are the human's own words, where the rest came from a file or a pipe.
+    #[serde(skip)]
+    pub own_lines: Option<u32>,
+}
+
+impl Message {
+    /// The start of the text that its sender wrote.
+    pub fn own_text(&self) -> &str {
+        let Some(lines) = self.own_lines else { return &self.text };
+        &self.text[..self.text.split_inclusive('\n').take(lines as usize).map(str::len).sum()]
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -54,6 +54,7 @@ CREATE TABLE messages (
     cause INTEGER,                          -- the human's message that it follows from; NULL for one of those
     wakes INTEGER NOT NULL DEFAULT 0,       -- how often agents woke agents because of it
     mentions_human INTEGER NOT NULL DEFAULT 0,
+    own_lines INTEGER,                      -- how many lines the human wrote, where a file or a pipe gave the rest
     at INTEGER NOT NULL,
     UNIQUE (channel, seq)
 );

@@ -49,6 +49,7 @@ impl App {
         let post = Post {
             channel: channel.to_string(),
             text: draft.text.clone(),
+            own_lines: draft.is_from_file.then_some(0),
             attachments: draft.attachments.clone(),
             key: Some(key.clone()),
             after_turn: draft.after_turn,

@@ -7,6 +7,8 @@ use crate::app::App;
 #[derive(Debug, Clone, Default)]
 pub struct Draft {
     pub text: String,
+    /// Whether the text came from a file, and so is not the person's own words.
+    pub is_from_file: bool,
     pub attachments: Vec<Attachment>,
     /// Queued for after the turn, instead of steering it.
     pub after_turn: bool,

@@ -18,6 +18,8 @@ pub struct Draft<'a> {
     /// None for kioku's own notices.
     pub sender: Option<&'a Participant>,
     pub text: &'a str,
+    /// See [`Message::own_lines`].
+    pub own_lines: Option<u32>,
     /// The human's message that this follows from. None for a message of the human's.
     pub cause: Option<MessageId>,
     pub attachments: &'a [Attachment],
@@ -38,6 +40,7 @@ impl<'a> Draft<'a> {
             channel,
             sender: None,
             text,
+            own_lines: None,
             cause: None,
             attachments: &[],
             options: None,
@@ -119,8 +122,9 @@ fn store(change: &Change<'_>, draft: &Draft<'_>, relay_of: Option<MessageId>, un
         params![unread, at, draft.channel.id],
     )?;
     change.run(
-        "INSERT INTO messages (channel, seq, sender, text, relay_of, attachments, options, client_key, cause, at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO messages (channel, seq, sender, text, relay_of, attachments, options, client_key, cause, at,
+                               own_lines)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             draft.channel.id,
             seq,
@@ -131,7 +135,8 @@ fn store(change: &Change<'_>, draft: &Draft<'_>, relay_of: Option<MessageId>, un
             draft.options.filter(|options| **options != TurnOptions::default()).map(Json),
             draft.client_key,
             draft.cause,
-            at
+            at,
+            draft.own_lines
         ],
     )?;
     get(change, change.last_insert_rowid())
@@ -149,7 +154,7 @@ pub(crate) fn cause_of(draft: &Draft<'_>, message: &Message) -> Option<MessageId
 fn select(condition: &str) -> String {
     format!(
         "SELECT m.id, m.seq, p.handle, p.kind, coalesce(original.text, m.text), c.name, m.at,
-                (SELECT json_group_array(value ->> 'path') FROM json_each(m.attachments)), m.relay_of
+                (SELECT json_group_array(value ->> 'path') FROM json_each(m.attachments)), m.relay_of, m.own_lines
          FROM messages m JOIN channels c ON c.id = m.channel
          LEFT JOIN participants p ON p.id = m.sender LEFT JOIN messages original ON original.id = m.relay_of
          WHERE {condition}"
@@ -172,6 +177,7 @@ fn from_row(row: &Row<'_>) -> Mapped<Message> {
         at: row.get(6)?,
         attachments: row.get::<_, Json<Vec<PathBuf>>>(7)?.0,
         relay_of: row.get(8)?,
+        own_lines: row.get(9)?,
     })
 }
 

@@ -51,7 +51,7 @@ impl Bridge {
     }
 
     fn work(&self, request: PromptRequest, editor: Editor, abortable: &Abortable) -> Result<()> {
-        let (text, attachments) = message(request.prompt)?;
+        let (text, own_lines, attachments) = message(request.prompt)?;
         let (client, mut side) = (connect(&self.launcher)?, connect(&self.launcher)?);
         let agent = agent_of(&mut side, &request.session_id)?;
         let target = Target::Named(agent.channel_id.to_string());
@@ -62,7 +62,7 @@ impl Bridge {
         let mut permissions = Permissions::new(client.requests(), abortable.clone());
         let mut updates = Updates::new(editor, request.session_id, agent, side);
         waiting.iter().for_each(|question| permissions.ask(question, &mut updates));
-        let exec = Exec { text, attachments, target, options: TurnOptions::default() };
+        let exec = Exec { text, own_lines, attachments, target, options: TurnOptions::default() };
         let mut has_posted = false;
         let executed = abortable.call(client, &exec, |event| match &event.kind {
             // The editor shows its own prompt.
@@ -83,8 +83,8 @@ impl Bridge {
     }
 }
 
-/// Embedded files follow the words, in fences, where an `@name` mentions nobody.
-fn message(blocks: Vec<ContentBlock>) -> Result<(String, Vec<Attachment>)> {
+/// Embedded files follow the words, in fences, where an `@name` mentions nobody. Also gives the words' lines.
+fn message(blocks: Vec<ContentBlock>) -> Result<(String, Option<u32>, Vec<Attachment>)> {
     let (mut words, mut embedded, mut attachments) = (String::new(), String::new(), Vec::new());
     let mut after_words = false;
     for block in blocks {
@@ -111,7 +111,8 @@ fn message(blocks: Vec<ContentBlock>) -> Result<(String, Vec<Attachment>)> {
         }
         after_words = is_words;
     }
-    Ok((words + &embedded, attachments))
+    let own_lines = (!embedded.is_empty()).then(|| words.lines().count() as u32);
+    Ok((words + &embedded, own_lines, attachments))
 }
 
 fn local(uri: &str) -> Option<PathBuf> {

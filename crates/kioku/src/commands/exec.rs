@@ -1,4 +1,3 @@
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -93,8 +92,10 @@ impl Exec {
         let attachments = self.attachments.read(context)?;
         let output_schema = self.output_schema.as_deref().map(|path| schema(context, path)).transpose()?;
         let Self { model, mode, max_steps, max_tokens, check, .. } = self;
+        let (text, own_lines) = prompt(context, &self.prompt)?;
         Ok(turn::Exec {
-            text: prompt(context, &self.prompt)?,
+            text,
+            own_lines,
             attachments,
             target: self.channel.map_or(if self.latest { Target::Latest } else { Target::New }, Target::Named),
             options: TurnOptions { model, mode, output_schema, max_steps, max_tokens, check },
@@ -102,19 +103,22 @@ impl Exec {
     }
 }
 
-fn prompt(context: &mut Context, arguments: &[String]) -> Result<String> {
+/// The text, and how many of its lines were not piped in.
+fn prompt(context: &mut Context, arguments: &[String]) -> Result<(String, Option<u32>)> {
     let words: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "-").collect();
-    let reads_input = words.len() < arguments.len() || !std::io::stdin().is_terminal();
+    let reads_input = words.len() < arguments.len() || input::is_piped();
     let piped = if reads_input { input::standard_input(context)? } else { String::new() };
-    match (words.join(" "), piped) {
+    let words = words.join(" ");
+    let own_lines = input::is_piped().then(|| words.lines().count() as u32);
+    match (words, piped) {
         (words, piped) if words.trim().is_empty() && piped.trim().is_empty() => {
             Err(Error::new(Code::Usage, "there is no prompt")
                 .hint("Give one, as in `kioku exec \"fix the failing test\"`."))
         }
-        (words, piped) if piped.trim().is_empty() => Ok(words),
-        (words, piped) if words.is_empty() => Ok(piped),
+        (words, piped) if piped.trim().is_empty() => Ok((words, None)),
+        (words, piped) if words.is_empty() => Ok((piped, own_lines)),
         // In a fence, an `@name` in the input mentions nobody.
-        (words, piped) => Ok(format!("{words}\n\n{}", kioku_protocol::text::fenced(&piped))),
+        (words, piped) => Ok((format!("{words}\n\n{}", kioku_protocol::text::fenced(&piped)), own_lines)),
     }
 }
 

@@ -33,9 +33,10 @@ pub struct Send {
 impl Run for Send {
     fn run(self, context: &mut Context) -> Result<u8> {
         let Self { channel, text, wait, after_turn, key, attachments } = self;
+        let own_lines = (text == "-" && input::is_piped()).then_some(0);
         let text = if text == "-" { input::standard_input(context)? } else { text };
         let attachments = attachments.read(context)?;
-        let request = Post { channel, text, attachments, key, after_turn, wait, ..Post::default() };
+        let request = Post { channel, text, own_lines, attachments, key, after_turn, wait, ..Post::default() };
         let mut client = context.connect()?;
         abort_on_interrupt(context, client.requests())?;
         let mut asker = Asker::new(context, client.requests());

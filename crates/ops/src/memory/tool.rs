@@ -139,7 +139,7 @@ fn saved_at_request(db: &Connection, evidence: &Evidence) -> Result<Option<store
         other.quote.contains(&evidence.quote) || evidence.quote.contains(other.quote.trim_end_matches('.'))
     };
     for number in 0.. {
-        match kioku_memory::with_key(db, &super::request_key(message, number))? {
+        match kioku_memory::with_key(db, &super::hearing::request_key(message, number))? {
             Some(memory) if memory.current.evidence.iter().any(overlaps) => return Ok(Some(memory)),
             Some(_) => {}
             None => break,

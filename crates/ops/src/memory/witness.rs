@@ -40,7 +40,8 @@ fn gather(db: &Connection, channel: &ChannelId, after: i64, whole: &[String]) ->
         let (channel, at, is_new) = (event.source.channel, event.at, event.event > Some(after));
         match event.kind {
             EventKind::Message { message } if is_new && message.sender == Sender::Human => {
-                let (source, text) = (Source::Human { channel, message: message.id, at }, own_words(&message.text));
+                let (source, text) =
+                    (Source::Human { channel, message: message.id, at }, own_words(message.own_text()));
                 let is_own = !text.is_empty() && !text.starts_with(HANDOVER);
                 found.extend(is_own.then(|| Witness { source, text: text.into() }));
             }

@@ -30,7 +30,7 @@ impl Handle for Post {
             if self.with_agent {
                 participant::ensure_agent(change, &found)?;
             }
-            let draft = Draft::new(&found, &human, &text);
+            let draft = Draft { own_lines: self.own_lines, ..Draft::new(&found, &human, &text) };
             let draft = Draft { attachments: &self.attachments, client_key: self.key.as_deref(), ..draft };
             let message =
                 message::post(change, draft, if self.after_turn { Audience::AfterTurn } else { Audience::Channel })?;

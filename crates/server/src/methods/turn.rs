@@ -41,7 +41,7 @@ impl Handle for Exec {
                 None => channel::create(change, new_channel(change, &self.target, &topic, asked)?)?,
             };
             let (agent, human) = (participant::ensure_agent(change, &channel)?, participant::human(change)?);
-            let draft = Draft::new(&channel, &human, &text);
+            let draft = Draft { own_lines: self.own_lines, ..Draft::new(&channel, &human, &text) };
             let draft = Draft { attachments: &self.attachments, options: Some(&self.options), ..draft };
             let message = message::post(change, draft, Audience::Channel)?;
             kioku_ops::memory::hear(change, &channel, &message, &redactor)?;

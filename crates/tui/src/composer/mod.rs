@@ -152,6 +152,7 @@ impl App {
         self.remember(&text);
         self.submit(Draft {
             text,
+            is_from_file: false,
             attachments: attachments.into_iter().map(Rc::unwrap_or_clone).collect(),
             after_turn,
         });

@@ -45,7 +45,7 @@ impl App {
 
     fn rewind(&mut self, message: MessageId, files: bool) {
         self.ask(&Rewind { message, files }, |app, Rewound { text, attachments, undone, .. }| {
-            app.composer.restore(Draft { text, attachments, after_turn: false });
+            app.composer.restore(Draft { text, attachments, ..Draft::default() });
             if let Some(undone) = undone {
                 app.flash(&format!("restored {}", count(undone.operation.changes.len(), "file")));
             }

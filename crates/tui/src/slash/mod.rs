@@ -83,9 +83,11 @@ impl App {
         self.slash.custom.forget();
         let loaded = self.custom();
         let expanded = custom::find(&loaded.commands, name).map(|command| command.expand(rest));
+        // A skill's text marks where it begins, after the person's words.
+        let is_from_file = expanded.is_some();
         let expanded = expanded.or_else(|| skill::expand(&loaded, self.reader(), name, rest));
         match expanded.unwrap_or_else(|| Err(self.unknown(name))) {
-            Ok(text) => self.post(Draft { text, ..draft }),
+            Ok(text) => self.post(Draft { text, is_from_file, ..draft }),
             Err(error) => self.refuse(draft, &error),
         }
     }

@@ -8,6 +8,7 @@ use kioku_protocol::channel::{ListChannels, NewChannel};
 use super::own::Own;
 use crate::app::App;
 use crate::picker::{Choice, Picker};
+use crate::submit::Draft;
 
 const INIT: &str = include_str!("init.md");
 
@@ -19,7 +20,7 @@ pub const COMMANDS: &[Own] = &[
     ("agents", "List the agents, and go to one's channel", |app, _| app.choose_agent()),
     ("model", "Choose this agent's model", App::choose_model),
     ("effort", "Choose how hard this agent's model thinks", App::choose_effort),
-    ("init", "Have the agent write AGENTS.md for this project", |app, rest| app.post(format!("{INIT}\n{rest}").trim().to_owned().into())),
+    ("init", "Have the agent write AGENTS.md for this project", init),
     ("unconfined", "Run a command outside the sandbox", |app, rest| app.run_shell(rest, true)),
     ("restart", "Go on from a paused Lisp evaluation", App::restart),
 ];
@@ -82,6 +83,10 @@ impl App {
         });
         self.show(Picker::new("Agents", choices.collect()));
     }
+}
+
+fn init(app: &mut App, rest: &str) {
+    app.post(Draft { text: format!("{INIT}\n{rest}").trim().into(), is_from_file: true, ..Draft::default() });
 }
 
 fn local_time(at: kioku_protocol::Millis) -> String {

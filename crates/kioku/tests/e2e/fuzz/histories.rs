@@ -35,7 +35,13 @@ fn a_damaged_history_is_refused_or_comes_in_once_and_can_go_on() {
             assert!(second.channels.is_empty(), "{second:?}\n{shown}");
             for channel in first.channels {
                 let target = Target::Named(channel.name);
-                let exec = Exec { text: "go on".into(), attachments: Vec::new(), target, options: Default::default() };
+                let exec = Exec {
+                    text: "go on".into(),
+                    own_lines: None,
+                    attachments: Vec::new(),
+                    target,
+                    options: Default::default(),
+                };
                 let error = client.call(&exec).map_or_else(Some, |executed| executed.end.error);
                 assert!(error.is_none(), "{error:?}\n{shown}");
             }
