@@ -203,6 +203,9 @@ pub fn resolve(db: &Connection, reference: &str) -> Result<Channel> {
     if let Some(channel) = named(db, bare)? {
         return Ok(channel);
     }
+    if !name::may_start_an_id(bare) {
+        return Err(missing(bare));
+    }
     let id = expand_id(db, "channels", "NOT deleted", "channel", bare)?.ok_or_else(|| missing(bare))?;
     get(db, &id.into())
 }
@@ -244,6 +247,6 @@ pub fn latest(db: &Connection, directory: &Path, workspace: &Path) -> Result<Opt
     latest_in(Some(PathColumn(directory)))?.map_or_else(|| latest_in(None), |found| Ok(Some(found)))
 }
 
-pub(crate) fn missing(reference: &str) -> Error {
+fn missing(reference: &str) -> Error {
     Error::new(Code::NotFound, format!("there is no channel `{reference}`")).hint("`kioku channel list` shows them.")
 }

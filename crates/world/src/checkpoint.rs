@@ -58,7 +58,7 @@ impl Checkpoints {
     /// The one that `reference` means: a name or an ID prefix.
     pub fn resolve(&self, reference: &str) -> Result<Checkpoint> {
         let (named, mut others): (Vec<_>, Vec<_>) = self.list()?.into_iter().partition(|it| is_named(it, reference));
-        others.retain(|it| !reference.is_empty() && it.id.as_str().starts_with(reference));
+        others.retain(|it| crate::name::may_start_an_id(reference) && it.id.as_str().starts_with(reference));
         let mut found = if named.is_empty() { others } else { named };
         let reference = one_line(reference, 80);
         if found.len() > 1 {

@@ -10,9 +10,6 @@ use kioku_store::{Connection, Sql};
 
 use crate::{Change, Channel, Participant, channel, participant};
 
-/// Anything shorter must be a name: a mistyped or already deleted `q` could well start somebody's ID.
-const MIN_ID_PREFIX: usize = 4;
-
 /// Everything that goes together. Nothing that stays resides in it or descends from it.
 #[derive(Debug, Default)]
 pub struct Deletion {
@@ -24,7 +21,7 @@ impl Deletion {
     /// A channel, those that depend on it, their residents and the residents' descendants. `with` must name all but the
     /// first: agents by handle, and channels as `channel:NAME` or `#NAME`.
     pub fn of_channel(db: &Connection, reference: &str, with: &[String]) -> Result<Self> {
-        let whole = Self::around(db, find_channel(db, reference)?)?;
+        let whole = Self::around(db, channel::resolve(db, reference)?)?;
         let name = &whole.channels[0].name;
         let channels = whole.channels[1..].iter().map(|channel| format!("channel:{}", channel.name));
         let needed: Vec<_> = channels.chain(whole.agents.iter().map(|agent| agent.handle.clone())).collect();
@@ -47,7 +44,7 @@ impl Deletion {
 
     /// An agent, and its descendants if `recursive` names them.
     pub fn of_agent(db: &Connection, reference: &str, recursive: bool) -> Result<Self> {
-        let agent = find_agent(db, reference)?;
+        let agent = participant::resolve(db, reference)?;
         if agent.is_human() {
             return Err(Error::new(Code::Denied, format!("@{} is you, and cannot be deleted", agent.handle)));
         }
@@ -117,27 +114,11 @@ fn retire(change: &Change<'_>, agent: &Participant) -> Result<()> {
     Ok(())
 }
 
-fn find_channel(db: &Connection, reference: &str) -> Result<Channel> {
-    match channel::bare(reference) {
-        name if name.len() < MIN_ID_PREFIX => channel::named(db, name)?.ok_or_else(|| channel::missing(name)),
-        _ => channel::resolve(db, reference),
-    }
-}
-
-fn find_agent(db: &Connection, reference: &str) -> Result<Participant> {
-    match reference.strip_prefix('@').unwrap_or(reference) {
-        handle if handle.len() < MIN_ID_PREFIX => {
-            participant::with_handle(db, handle)?.ok_or_else(|| participant::missing(handle))
-        }
-        _ => participant::resolve(db, reference),
-    }
-}
-
 /// The one way to write what `reference` means: a bare handle, or `channel:NAME`.
 fn spelled_out(db: &Connection, reference: &str) -> Result<String> {
     match channel::bare(reference) == reference {
-        true => Ok(find_agent(db, reference)?.handle),
-        false => Ok(format!("channel:{}", find_channel(db, reference)?.name)),
+        true => Ok(participant::resolve(db, reference)?.handle),
+        false => Ok(format!("channel:{}", channel::resolve(db, reference)?.name)),
     }
 }
 

@@ -10,6 +10,12 @@ pub const HOST: &str = "kioku";
 /// In `channel:current`.
 pub const CURRENT: &str = "current";
 pub const MAX_CHANNEL_NAME_LENGTH: usize = 64;
+const MIN_ID_PREFIX: usize = 4;
+
+/// Whether what is nobody's name may mean an ID. A mistyped or deleted `q` could well start somebody's.
+pub(crate) fn may_start_an_id(reference: &str) -> bool {
+    reference.len() >= MIN_ID_PREFIX
+}
 
 pub fn check_handle(handle: &str) -> Result<()> {
     if handle.eq_ignore_ascii_case(HOST) {

@@ -205,6 +205,9 @@ pub fn resolve(db: &Connection, reference: &str) -> Result<Participant> {
     if let Some(participant) = with_handle(db, bare)? {
         return Ok(participant);
     }
+    if !name::may_start_an_id(bare) {
+        return Err(missing(bare));
+    }
     let id = expand_id(db, "participants", "NOT deleted", "agent", bare)?.ok_or_else(|| missing(bare))?;
     get(db, &id.into())
 }
@@ -263,6 +266,6 @@ pub fn save_settings(change: &Change<'_>, participant: &Participant) -> Result<(
     Ok(())
 }
 
-pub(crate) fn missing(reference: &str) -> Error {
+fn missing(reference: &str) -> Error {
     Error::new(Code::NotFound, format!("there is no agent `{reference}`")).hint("`kioku agent list` shows them.")
 }

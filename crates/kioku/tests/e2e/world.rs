@@ -213,3 +213,19 @@ fn an_interrupt_stops_an_agent_and_its_child_and_keeps_their_messages() {
     assert_eq!(office.tell("a", "go on"), ["ann"]);
     assert_eq!(office.heard("ann"), ["human: @ann start", "human: queued", "human: go on"]);
 }
+
+#[test]
+fn a_short_name_is_never_taken_for_the_start_of_an_id() {
+    let office = crate::office::Office::new(&[]);
+    let id = |made: serde_json::Value| made["id"].as_str().unwrap().to_owned();
+    let channel = id(office.run(["channel", "new", "office"]));
+    let agent = id(office.run(["agent", "new", "olive", "--channel", "office"]));
+    let checkpoint = id(office.run(["checkpoint", "create", "older"]));
+
+    assert_eq!(office.refusal(["send", &channel[..3], "hello"]), "NOT_FOUND");
+    assert_eq!(office.refusal(["agent", "move", &agent[..3], "lobby"]), "NOT_FOUND");
+    assert_eq!(office.refusal(["checkpoint", "delete", &checkpoint[..3], "--yes"]), "NOT_FOUND");
+    assert_eq!(office.run(["agent", "move", &agent[..4], "lobby"])["channel"], "lobby");
+    assert_eq!(office.run(["send", &channel[..4], "hello"])["channel"], "office");
+    office.run(["checkpoint", "delete", &checkpoint[..4], "--yes"]);
+}
