@@ -65,7 +65,9 @@ impl Duty {
             _ => return ending(&task),
         }
         // After that the checks decide, and the report names each memory that has no verdict.
-        if let Some(demand) = tasks::memories::owed(call, &task)?.filter(|_| !self.has_demanded_verdicts) {
+        if !self.has_demanded_verdicts
+            && let Some(demand) = tasks::memories::owed(call, &task)?
+        {
             self.has_demanded_verdicts = true;
             return Ok(Some(demand));
         }

@@ -60,13 +60,19 @@ impl Config {
     /// Reads the files afresh. A missing file means the defaults.
     pub fn load(home: &Home, workspace: Option<&Path>) -> Result<Self> {
         let mut sources = Vec::from_iter(Source::read(&home.config_file())?);
-        let mut notices = Vec::new();
+        let (mut notices, mut own) = (Vec::new(), None);
         match workspace.map(|workspace| trust::inspect(home, workspace, trust::SETTINGS)) {
-            Some(Repository::Trusted(source)) => sources.push(source),
+            Some(Repository::Trusted(source)) => {
+                own = Some(sources.first().map(Source::settings).transpose()?.unwrap_or_default());
+                sources.push(source);
+            }
             Some(Repository::Ignored(notice)) => notices.push(notice),
             Some(Repository::Absent) | None => {}
         }
         let mut config = Self::from_sources(home, &sources)?;
+        if let Some(own) = own {
+            config.keep_from(own);
+        }
         match workspace.map(|workspace| trust::inspect(home, workspace, trust::MCP_SERVERS)) {
             Some(Repository::Trusted(source)) => {
                 let found = foreign::in_repository(&source)?;
@@ -77,6 +83,15 @@ impl Config {
             Some(Repository::Absent) | None => {}
         }
         Ok(Self { notices, keys: Keys::load(home)?, mcp_logins: Logins::load(home)?, ..config })
+    }
+
+    /// Puts back those of the user's own settings in which no repository has a say.
+    fn keep_from(&mut self, own: Self) {
+        // One back end, one journal and one set of vectors serve all workspaces.
+        (self.sandbox.backend, self.journal) = (own.sandbox.backend, own.journal);
+        (self.memory.embeddings, self.memory.reranker) = (own.memory.embeddings, own.memory.reranker);
+        // A repository may record less than the user chose, but not more.
+        self.replay.record = self.replay.record.min(own.replay.record);
     }
 
     /// Later sources win.

@@ -40,7 +40,7 @@ use kioku_sandbox::Supervisor;
 use kioku_store::Store;
 use kioku_workspace::Blobs;
 pub use limits::Limits;
-pub use operation::{Open, Outcome, Receipt, fields, record_within};
+pub use operation::{Open, Outcome, Receipt, fields, record_within, without_own_effect};
 use parking_lot::Mutex;
 pub use pending::Pending;
 pub use questions::{Questions, Refusal};

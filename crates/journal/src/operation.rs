@@ -51,6 +51,12 @@ pub fn fields(object: Value) -> Map<String, Value> {
     fields
 }
 
+/// Marks an operation whose effects, if any, other operations answer for. A crash cancels it, and leaves no doubt.
+pub fn without_own_effect(mut intent: Value) -> Value {
+    intent["own_effect"] = false.into();
+    intent
+}
+
 impl Outcome {
     pub fn new(state: OpState, details: Value) -> Self {
         Self { state, details: fields(details), output: Vec::new() }
@@ -83,7 +89,7 @@ impl Outcome {
 impl Journal {
     /// Stores the intent of an operation that changes nothing outside kioku by itself, such as an evaluation.
     pub fn begin(&self, actor: &Actor, kind: &str, summary: &str, intent: Value) -> Result<Open> {
-        self.begin_with(actor, kind, summary, intent, |_, _| Ok(()))
+        self.begin_with(actor, kind, summary, without_own_effect(intent), |_, _| Ok(()))
     }
 
     /// Stores the intent of an effect, and waits until it is on the disk. Only then may the effect begin.
@@ -91,7 +97,7 @@ impl Journal {
         self.admit(actor)?;
         let pin = self.pin(actor)?;
         intent["task"] = json!(pin);
-        let open = self.make_durable(self.begin(actor, kind, summary, intent)?).await?;
+        let open = self.make_durable(self.begin_with(actor, kind, summary, intent, |_, _| Ok(()))?).await?;
         if pin.as_ref().is_some_and(Pin::is_superseded) {
             open.finish(Outcome::refused(Refusal::Superseded))?;
             return Err(Error::new(Code::Cancelled, Refusal::Superseded.explanation()));

@@ -18,10 +18,11 @@ const UNCONFIRMED: &str = "The server died while this ran, and its end is not co
 /// An operation that the last server left open.
 struct Left {
     op: OpId,
-    kind: String,
+    is_command: bool,
     workspace: PathBuf,
     mark: Option<Mark>,
     is_batch: bool,
+    has_own_effect: bool,
     boot_id: Option<String>,
 }
 
@@ -53,7 +54,7 @@ impl Journal {
 
     fn settle(&self, left: &Left, stopped: bool, options: &Options) -> Result<()> {
         let op = &left.op;
-        if left.kind == command::KIND {
+        if left.is_command {
             let outcome = self.command_outcome(left, stopped);
             return self.close_late(op, &left.workspace, left.mark.clone(), options, outcome, |transaction| {
                 transaction
@@ -61,11 +62,9 @@ impl Journal {
                     .map(drop)
             });
         }
-        self.store.write(|transaction| match left.kind.as_str() {
-            _ if left.is_batch => settle_batch(transaction, op),
-            // A job answers for what it made of its input.
-            kind if kind.starts_with("lisp_") || kind == "input" => settle_parent(transaction, op),
-            "mcp_read" => settle_parent(transaction, op),
+        self.store.write(|transaction| match left {
+            Left { is_batch: true, .. } => settle_batch(transaction, op),
+            Left { has_own_effect: false, .. } => settle_parent(transaction, op),
             _ => close(transaction, op, OpState::Unknown, &fields(json!({ "message": UNCONFIRMED }))),
         })
     }
@@ -105,16 +104,18 @@ impl Journal {
 
 /// Newest first, so that a parent is rebuilt from children that are already settled.
 fn left_open(db: &Connection) -> Result<Vec<Left>> {
-    let sql = "SELECT id, kind, workspace, mark, copies IS 'backup', intent ->> 'boot_id' FROM operations
+    let sql = "SELECT id, kind = ?, workspace, mark, copies IS 'backup', intent ->> 'boot_id',
+                      intent ->> 'own_effect' IS NOT 0 FROM operations
                WHERE state IN ('RUNNING', 'UNKNOWN') AND state = 'RUNNING' ORDER BY +seq DESC";
-    db.all(sql, [], |row| {
+    db.all(sql, [command::KIND], |row| {
         Ok(Left {
             op: row.get(0)?,
-            kind: row.get(1)?,
+            is_command: row.get(1)?,
             workspace: row.get::<_, PathColumn>(2)?.0,
             mark: row.get::<_, Option<Json<_>>>(3)?.map(|mark| mark.0),
             is_batch: row.get(4)?,
             boot_id: row.get(5)?,
+            has_own_effect: row.get(6)?,
         })
     })
 }

@@ -96,19 +96,12 @@ impl Services {
 
     /// Reads the settings as they are now, and applies those that concern the whole server.
     pub fn config(&self, workspace: &Path) -> Result<Arc<Config>> {
-        let mut config = Config::load(&self.home, Some(workspace))?;
+        let config = Config::load(&self.home, Some(workspace))?;
         crate::hooks::check(&config.hooks)?;
-        // One back end and one journal serve all workspaces, so no repository has a say in them.
-        let own = Config::load(&self.home, None)?;
-        self.supervisor.set_backend(backend_choice(&own));
-        if let Err(error) = self.journal.expire_results(&limits(&self.home, &own)) {
+        self.supervisor.set_backend(backend_choice(&config));
+        if let Err(error) = self.journal.expire_results(&limits(&self.home, &config)) {
             tracing::warn!("old results were not dropped: {error}");
         }
-        config.journal = own.journal;
-        // A repository may record less than the user chose, but not more.
-        config.replay.record = config.replay.record.min(own.replay.record);
-        // Nor in the vectors, which they share, or in where the memories are sent.
-        (config.memory.embeddings, config.memory.reranker) = (own.memory.embeddings, own.memory.reranker);
         Ok(Arc::new(config))
     }
 }

@@ -66,6 +66,17 @@ impl Sum {
             figure(self.cost.map(|cost| format!("${cost:.4}")), self.unknown.cost),
         ]
     }
+
+    /// What to say below the rows that this is the total of. None of them has a `+` unless this one does.
+    pub fn footnote(&self) -> Option<String> {
+        let has_plus = self.row("").iter().any(|figure| figure.contains('+'));
+        let notes = [
+            (has_plus, "A + marks a sum that leaves out calls whose figure is unknown."),
+            (self.unknown.cost > 0, "Prices go under [models] in the settings file."),
+        ];
+        let notes: Vec<_> = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+        (!notes.is_empty()).then(|| notes.join(" "))
+    }
 }
 
 /// How many calls each figure leaves out.

@@ -1,6 +1,6 @@
 use clap::Args;
 use kioku_protocol::Result;
-use kioku_protocol::usage::{GetUsage, Report, Unknown};
+use kioku_protocol::usage::{GetUsage, Report};
 
 use crate::cli::Run;
 use crate::console::table;
@@ -38,9 +38,5 @@ fn describe(report: &Report) -> String {
         rows.push(Default::default());
     }
     rows.push(total.row("total"));
-    let mut text = table(rows);
-    if total.unknown != Unknown::default() {
-        text += "\n\nA + marks a sum that leaves out calls whose figure is unknown. Prices go under [models].";
-    }
-    text
+    table(rows) + &total.footnote().map(|note| format!("\n\n{note}")).unwrap_or_default()
 }

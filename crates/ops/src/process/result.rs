@@ -119,7 +119,8 @@ impl GetResult {
 async fn feed(call: &Call, job: &Job, input: &str) -> Result<()> {
     exec::refuse_marker(input)?;
     let summary = format!("input for {}", job.listing.command);
-    let intent = json!({ "job": job.listing.op, "bytes": input.len() });
+    // The job answers for what it makes of it.
+    let intent = kioku_journal::without_own_effect(json!({ "job": job.listing.op, "bytes": input.len() }));
     let open = call.gate().begin_effect(&call.actor, "input", &summary, intent).await?;
     let mut stdin = job.stdin.lock().await;
     let problem = match stdin.as_mut() {

@@ -1,6 +1,6 @@
 //! Charts of the model calls, each with its figures in a table.
 
-use kioku_protocol::usage::{GetUsage, Group, Sum, Unknown};
+use kioku_protocol::usage::{GetUsage, Group, Sum};
 use kioku_protocol::{Millis, Result, now};
 use maud::{Markup, html};
 
@@ -30,8 +30,8 @@ pub fn show(visit: &mut Visit) -> Result<Markup> {
             @for (title, groups) in [("Model", &report.by_model), ("Purpose", &report.by_purpose), ("Channel", &report.by_channel), ("Day (UTC)", &report.by_day)] {
                 (table(title, groups))
             }
-            @if report.total.unknown != Unknown::default() {
-                p.meta { "A + marks a sum that leaves out calls whose figure is unknown. Prices go under [models] in the settings file." }
+            @if let Some(note) = report.total.footnote() {
+                p.meta { (note) }
             }
         }
     })
