@@ -7,7 +7,7 @@ use std::time::Duration;
 use kioku_config::{Approval, Config, Route, Tools};
 use kioku_journal::{Actor, IntoError, Journal, Rules, blocking};
 use kioku_protocol::event::EventKind;
-use kioku_protocol::turn::Mode;
+use kioku_protocol::turn::{Mode, Usage};
 use kioku_protocol::{Code, Env, Error, ParticipantId, Result};
 use kioku_sandbox::{Patterns, Places, Policy};
 use kioku_store::Connection;
@@ -61,6 +61,8 @@ pub struct Call {
     pub(crate) hooks_saw_command: bool,
     /// Of the turn that makes the call.
     pub recorder: Option<Arc<crate::replay::Recorder>>,
+    /// What typed decisions have used, until the turn that makes the call takes it.
+    pub decision_usage: Option<Arc<Mutex<Usage>>>,
     /// Where the call repeats a recorded one.
     pub(crate) fence: Option<Arc<crate::replay::Fence>>,
     /// The folders that it has worked in, whose instructions the agent may not have yet.
@@ -115,6 +117,7 @@ impl Call {
             code: None,
             hooks_saw_command: false,
             recorder: None,
+            decision_usage: None,
             fence: None,
             visited: Arc::default(),
         }

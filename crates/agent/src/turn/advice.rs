@@ -46,6 +46,11 @@ impl Turn<'_> {
         if hints.is_empty() { Ok(()) } else { self.remark(call, &hints.join("\n")) }
     }
 
+    pub(super) fn charge_decisions(&mut self) -> Result<()> {
+        let usage = std::mem::take(&mut *self.decision_usage.lock());
+        if usage.total() == 0 { Ok(()) } else { self.charge(usage) }
+    }
+
     pub(super) fn hear_request(&mut self, call: &Call, text: &str) {
         if is_on(call, Use::Classify) || is_on(call, Use::Skills) {
             self.request.extend([text, "\n"]);
@@ -55,6 +60,7 @@ impl Turn<'_> {
     /// After the model's last word: false if a check sends it back. A child's report is for its parent to weigh, and a
     /// turn at its limit has no step left for it.
     pub(super) async fn is_unchallenged(&mut self, call: &Call) -> Result<bool> {
+        self.charge_decisions()?;
         if self.is_child || self.check_limits().is_err() {
             return Ok(true);
         }

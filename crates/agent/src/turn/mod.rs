@@ -72,6 +72,7 @@ pub struct Turn<'a> {
     kind: Option<Kind>,
     checks: Checks,
     recorder: Arc<Recorder>,
+    decision_usage: Arc<Mutex<Usage>>,
     corrections: u32,
     end: TurnEnd,
 }
@@ -119,6 +120,7 @@ impl<'a> Turn<'a> {
             kind: None,
             checks: Checks::default(),
             recorder: Arc::default(),
+            decision_usage: Arc::default(),
             corrections: 0,
             end: TurnEnd {
                 status: TurnStatus::Completed,
@@ -133,7 +135,7 @@ impl<'a> Turn<'a> {
 
     pub async fn run(mut self) -> TurnEnd {
         let _worker_stays = self.services.lisp.hold(self.agent.as_str());
-        let stepped = self.steps().await;
+        let stepped = self.steps().await.and(self.charge_decisions());
         let closed = self.close_task(stepped.as_ref().err()).await;
         let call = self.look_around();
         let end = match stepped.and(closed) {
@@ -181,6 +183,7 @@ impl<'a> Turn<'a> {
             {
                 return Ok(());
             }
+            self.charge_decisions()?;
             self.check_limits()?;
         }
     }
@@ -213,6 +216,7 @@ impl<'a> Turn<'a> {
         call.actor.attended &= ceilings.iter().all(|ceiling| ceiling.attended);
         call.model = self.options.model.clone().or(call.model);
         call.actor.turn = Some(self.id.clone());
+        call.decision_usage = Some(self.decision_usage.clone());
         call.recorder = Some(self.recorder.clone());
         Ok(call)
     }

@@ -84,8 +84,8 @@ impl Turn<'_> {
         Ok(true)
     }
 
-    /// A summary counts towards the limits of the turn, and of a child.
-    fn charge(&mut self, usage: Usage) -> Result<()> {
+    /// A summary or a decision counts towards the limits of the turn, and of a child.
+    pub(super) fn charge(&mut self, usage: Usage) -> Result<()> {
         self.end.usage += usage;
         self.services.world.change(|change| {
             child::owed(change, &self.agent)?.map_or(Ok(()), |owed| delegation::spend(change, &owed, usage.total()))

@@ -152,3 +152,14 @@ fn lisp_calls_the_judge_with_no_back_end() {
     assert_eq!(value(&home, "(decisions:judge '((x)) '() '(and))")["verdict"], "inconsistent");
     assert_contains(refusal(&home, &form("(eq speed 1)", "")), "is not a variable");
 }
+
+#[test]
+fn a_decision_counts_towards_the_turns_tokens() {
+    let asks = calls("lisp_eval", json!({"code": format!("(decisions:ask \"build\" {CAUSE})")}));
+    let (decider, model) = (mentioned(), ScriptedModel::start([asks.usage(5, 0, 5)]));
+    let home = TestHome::new(&model).with_config(&decider.config());
+    let end = home.kioku(["exec", "--json", "--max-tokens", "100", "go"]).status(1).events().pop().unwrap();
+    assert_contains(&end["error"]["message"], "--max-tokens 100");
+    assert_eq!(model.request_count(), 1);
+    assert_eq!(end["usage"]["input"], 5 + 100 * decider.requests().len());
+}

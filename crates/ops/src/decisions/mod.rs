@@ -122,6 +122,7 @@ impl<'a> Asker<'a> {
         let model = format!("{}/{model}", self.endpoint.backend());
         let spent = Spent { purpose: self.purpose, by: Some(seat), model: &model, usage, duration: began.elapsed() };
         spent.note(&services.store, config);
+        charge(self.call, usage);
         decided.ok_or_else(cancelled)?
     }
 
@@ -133,6 +134,12 @@ impl<'a> Asker<'a> {
         }
         Err(Error::new(Code::DecisionInvalidInput, "the state or a question holds what looks like a secret")
             .hint("Nothing was sent. Take it out and ask again."))
+    }
+}
+
+fn charge(call: &Call, Usage { input, cached, output, .. }: Usage) {
+    if let Some(total) = &call.decision_usage {
+        *total.lock() += kioku_protocol::turn::Usage { input, cached, output };
     }
 }
 

@@ -34,6 +34,7 @@ pub async fn ask(call: &Call, purpose: Purpose, input: String, questions: &[Ques
             .hint("Name a faster model as `roles.check`, or raise `decisions.model_timeout_s`."));
     };
     let consulted = consulted.map_err(without_body)?;
+    super::charge(call, consulted.usage);
     let answers = prompt::answers(questions, &consulted.text, consulted.json().ok().filter(|_| consulted.is_whole))?;
     Ok(Decided { backend: DecisionBackend::Model, model: consulted.model, answers, is_verified: true })
 }
