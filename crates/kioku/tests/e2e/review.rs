@@ -7,6 +7,7 @@ use kioku_test_support::{Gate, ScriptedModel, Signal, Step, TestHome, calls, htt
 use serde_json::{Value, json};
 
 use crate::support::assert_contains;
+use crate::turns::sh;
 
 pub fn finding(severity: &str, path: &str, line: u32, quote: &str, title: &str) -> Value {
     json!({"severity": severity, "path": path, "line": line, "quote": quote, "title": title, "detail": "Ask @bob."})
@@ -109,6 +110,37 @@ fn nothing_of_the_repository_runs_and_nothing_private_is_sent() {
     assert_contains(model.last_request().last_user_text(), " 1: one\n 2: two\n+3: key = [REDACTED");
     assert!(!model.last_request().raw.contains("hidden"));
     assert_eq!(home.read_bytes(".git/index"), index);
+}
+
+/// The sandbox would hide any trace of either, so each is made to spoil the review instead.
+#[test]
+fn hooks_and_the_file_system_monitor_stay_off() {
+    let model = ScriptedModel::start([finds(&[])]);
+    let home = TestHome::new(&model).with_file("code", "old\n").with_git();
+    commit(&home);
+    let install = |path: &str, script: &str| {
+        home.write(path, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(home.path(path), fs::Permissions::from_mode(0o755)).unwrap();
+    };
+    install(".git/sees-nothing", r"printf 'token\0'");
+    home.git(["config", "core.fsmonitor", ".git/sees-nothing"]);
+    home.git(["status"]);
+    home.git(["update-index", "--fsmonitor-valid", "code"]);
+    home.write("code", "newer\n");
+    assert_eq!(home.git(["diff", "--name-only"]), "", "the monitor hides the change");
+
+    // Git ignores how this hook ends, so each of kioku's calls is first made to run it with the same settings.
+    install(".git/hooks/post-index-change", "exit 1");
+    let real = sh(&home, "command -v git");
+    let settings = r#"for word; do case $word in -c|*=*) settings="$settings $word";; *) break;; esac; done"#;
+    let run = format!("{0} $settings hook run --ignore-missing post-index-change && exec {0} \"$@\"", real.trim());
+    install(".git/bin/git", &format!("{settings}\n{run}"));
+    let path = format!("{}:{}", home.path(".git/bin").display(), sh(&home, "printf %s \"$PATH\""));
+    let home = home.with_env("PATH", path);
+    sh(&home, "! git --version");
+
+    review(&home, &[]);
+    assert_contains(model.last_request().last_user_text(), "+1: newer");
 }
 
 #[test]
