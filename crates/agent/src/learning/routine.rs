@@ -167,26 +167,33 @@ impl Learner {
             Err(error) if matches!(error.code, Code::Provider | Code::Cancelled) => Err((CallState::Held, error)),
             Err(error) => Err((CallState::Failed, error)),
         };
-        let BackgroundCall { id, purpose, .. } = &entry.shown;
-        let news = match kept {
-            Ok(tally) => (tally.saved + tally.waiting > 0).then(|| {
-                let command = if tally.waiting > 0 { "list --pending" } else { "list" };
-                let learned = count(tally.saved + tally.waiting, "thing");
-                format!("Learned {learned} ({}). See `kioku memory {command}`.", tally.describe())
-            }),
-            Err((state, error)) => store.write(|db| calls::close(db, id, state, Some(&error.message)))?.then(|| {
-                format!(
-                    "A background {purpose} call {}: {}. `kioku memory retry {id}` sends it again.",
-                    if state == CallState::Held { "is held" } else { "failed" },
-                    error.message
-                )
-            }),
-        };
-        if let Some(news) = news.filter(|_| !call.actor.is_human) {
-            call.notify(news);
-        }
-        Ok(Some(store.read(|db| calls::find(db, &scope, id.as_str()))?.shown))
+        report(&call, &entry, kept)?;
+        Ok(Some(store.read(|db| calls::find(db, &scope, entry.shown.id.as_str()))?.shown))
     }
+}
+
+/// Closes a call whose answer was not kept, and tells the user what is worth knowing.
+fn report(call: &Call, entry: &Entry, kept: Result<Tally, (CallState, Error)>) -> Result<()> {
+    let store = &call.services.store;
+    let BackgroundCall { id, purpose, .. } = &entry.shown;
+    let news = match kept {
+        Ok(tally) => (tally.saved + tally.waiting > 0).then(|| {
+            let command = if tally.waiting > 0 { "list --pending" } else { "list" };
+            let learned = count(tally.saved + tally.waiting, "thing");
+            format!("Learned {learned} ({}). See `kioku memory {command}`.", tally.describe())
+        }),
+        Err((state, error)) => store.write(|db| calls::close(db, id, state, Some(&error.message)))?.then(|| {
+            format!(
+                "A background {purpose} call {}: {}. `kioku memory retry {id}` sends it again.",
+                if state == CallState::Held { "is held" } else { "failed" },
+                error.message
+            )
+        }),
+    };
+    if let Some(news) = news.filter(|_| !call.actor.is_human) {
+        call.notify(news);
+    }
+    Ok(())
 }
 
 /// Saves what the reply proposes and closes the call, both or neither.

@@ -9,6 +9,8 @@ use kioku_protocol::planning::{NodeState, Plan, PlanState};
 use kioku_protocol::{Code, Error, PlanId, Result};
 use kioku_store::{Connection, Json, PathColumn, Sql, Transaction, expand_id, params};
 
+use super::run::ending::{conclude, server_stopped};
+
 const LISTED: u32 = 50;
 
 pub fn find(db: &Connection, prefix: &str) -> Result<Plan> {
@@ -42,7 +44,7 @@ pub fn mark_interrupted(transaction: &Transaction<'_>, plan: &mut Plan) -> Resul
         Spent { purpose: super::PURPOSE, by: None, model: &plan.model, usage, duration }
             .record(transaction, &Config::default())?;
     }
-    super::run::conclude(plan, PlanState::Interrupted, super::run::server_stopped());
+    conclude(plan, PlanState::Interrupted, server_stopped());
     save(transaction, plan)
 }
 

@@ -1,5 +1,7 @@
 //! Storing the lines of an import, in their order.
 
+use std::mem::take;
+
 use kioku_protocol::memory::{Imported, Reach};
 use kioku_protocol::{MemoryId, Millis, ParticipantId, Result, now};
 use kioku_store::{Sql, params};
@@ -54,17 +56,17 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn take(&mut self, Line { id, time, fields, .. }: Line, scope: Scope) -> Result<()> {
+    fn take(&mut self, Line { id, time, mut fields, .. }: Line, scope: Scope) -> Result<()> {
         let (writer, db) = (self.writer, self.writer.db);
         let mut current = Revision {
-            text: fields.text.unwrap_or_default(),
+            text: fields.text.take().unwrap_or_default(),
             kind: fields.kind.unwrap_or_default(),
             revision: fields.revision.unwrap_or(1),
             origin: fields.origin.unwrap_or(Origin::Person),
-            author: fields.author.unwrap_or_else(|| writer.author.into()),
+            author: fields.author.take().unwrap_or_else(|| writer.author.into()),
             written_at: fields.written_at.unwrap_or(self.at),
-            evidence: fields.evidence,
-            files: fields.files,
+            evidence: take(&mut fields.evidence),
+            files: take(&mut fields.files),
         };
         self.tally.redacted += usize::from(writer.clean(&mut current));
         let digest = marker::of_text(&current.text);
@@ -98,28 +100,37 @@ impl Run<'_> {
             self.tally.forgotten += 1;
             return Ok(());
         }
-        let state = fields.state.unwrap_or(State::Active);
-        if let Some(memory) = known {
+        match known {
             // A candidate's words must not be saved as a person's.
-            if state != State::Active {
-                self.tally.unchanged += 1;
-                return Ok(());
+            Some(_) if fields.state.is_some_and(|state| state != State::Active) => self.tally.unchanged += 1,
+            Some(memory) => {
+                let kind = fields.kind.unwrap_or(memory.current.kind);
+                db.run("UPDATE memories SET time = coalesce(?, time) WHERE seq = ?", params![time, memory.seq])?;
+                if is_exported {
+                    approval::save(db, &memory, &writer.append(&memory, current, &Draft::of(&memory))?)?;
+                } else {
+                    writer.edit(&memory, Draft { text: current.text, kind, ..Draft::of(&memory) })?;
+                }
+                self.tally.updated += 1;
             }
-            let kind = fields.kind.unwrap_or(memory.current.kind);
-            db.run("UPDATE memories SET time = coalesce(?, time) WHERE seq = ?", params![time, memory.seq])?;
-            if is_exported {
-                approval::save(db, &memory, &writer.append(&memory, current, &Draft::of(&memory))?)?;
-            } else {
-                writer.edit(&memory, Draft { text: current.text, kind, ..Draft::of(&memory) })?;
-            }
-            self.tally.updated += 1;
-            return Ok(());
+            None => self.insert(id, time, scope, &current, fields)?,
         }
+        Ok(())
+    }
 
+    fn insert(
+        &mut self,
+        id: Option<String>,
+        time: Option<Millis>,
+        scope: Scope,
+        current: &Revision,
+        fields: Fields,
+    ) -> Result<()> {
+        let (writer, db, state) = (self.writer, self.writer.db, fields.state.unwrap_or(State::Active));
         let id = id.unwrap_or_else(|| MemoryId::random().to_string());
         let note = fields.note.map(|note| writer.note(&note));
         let head = Head { id: &id, scope: &scope, state, time: time.unwrap_or(self.at), note: note.as_deref() };
-        let seq = head.insert(db, &current, None)?;
+        let seq = head.insert(db, current, None)?;
         if let Some(update) = &fields.update {
             db.run("UPDATE memories SET pending = ?1, newest = ?1 WHERE seq = ?2", (update.revision, seq))?;
         }
