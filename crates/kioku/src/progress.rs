@@ -1,5 +1,8 @@
 //! Showing events while a command waits for work: as JSON lines, or as progress on standard error.
 
+use std::collections::HashSet;
+
+use kioku_protocol::MessageId;
 use kioku_protocol::event::{Event, EventKind};
 use kioku_protocol::text::one_line;
 use kioku_protocol::world::Sender;
@@ -14,11 +17,13 @@ pub struct Progress {
     main_agent: Option<String>,
     /// An agent's latest words. They are progress only if more follows; otherwise they are the reply.
     held: Option<String>,
+    /// A reply that is relayed to another channel comes twice.
+    shown: HashSet<MessageId>,
 }
 
 impl Progress {
     pub fn new(asker: Asker) -> Self {
-        Self { asker, main_agent: None, held: None }
+        Self { asker, main_agent: None, held: None, shown: HashSet::new() }
     }
 
     pub fn show(&mut self, console: &mut Console, event: &Event) {
@@ -37,6 +42,7 @@ impl Progress {
         } else if let Some(line) = self.line(event) {
             self.held.take().inspect(|words| console.note(words));
             match &event.kind {
+                EventKind::Message { message } if !self.shown.insert(message.relay_of.unwrap_or(message.id)) => {}
                 EventKind::Message { message } if message.sender == Sender::Agent => self.held = Some(line),
                 _ => console.note(&line),
             }

@@ -49,6 +49,7 @@ impl Run for List {
 
 #[derive(Args)]
 struct Fields {
+    /// How far it has come
     #[arg(long, value_parser = PossibleValuesParser::new(Status::NAMES))]
     status: Option<String>,
     /// An agent, `human`, or "" for nobody
@@ -75,6 +76,7 @@ impl Run for Add {
 #[command(group = ArgGroup::new("change").args(["text", "status", "owner"]).required(true).multiple(true))]
 struct Set {
     id: u32,
+    /// Its new text
     #[arg(long)]
     text: Option<String>,
     #[command(flatten)]

@@ -32,11 +32,13 @@ subcommands! {
 #[derive(Args)]
 pub struct New {
     handle: String,
+    /// Where it resides
     #[arg(long, value_name = "NAME")]
     channel: String,
     /// The agent whose settings it starts with, and whose authority it cannot exceed
     #[arg(long, value_name = "HANDLE")]
     parent: Option<String>,
+    /// Its model, in place of the configured one
     #[arg(long, short, value_name = "PROVIDER/MODEL")]
     model: Option<String>,
     /// It can read and run commands, but cannot change the workspace
@@ -73,6 +75,7 @@ impl Run for List {
 #[derive(Args)]
 pub struct Set {
     handle: String,
+    /// Its model, in place of the configured one
     #[arg(long, short, value_name = "PROVIDER/MODEL")]
     model: Option<String>,
     /// How hard a reasoning model thinks: none, minimal, low, medium, high, xhigh or max

@@ -27,6 +27,7 @@ subcommands! {
 #[derive(Args)]
 pub struct New {
     name: String,
+    /// Put it under this channel in the tree
     #[arg(long, value_name = "CHANNEL")]
     parent: Option<String>,
     /// Give it a git worktree and a branch of its own, starting from the last commit

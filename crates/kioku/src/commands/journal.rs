@@ -10,6 +10,7 @@ use crate::context::Context;
 /// List this workspace's operations, newest first
 #[derive(Args)]
 pub struct Log {
+    /// How many
     #[arg(long, short = 'n', value_name = "N", default_value_t = 50)]
     limit: u32,
 }

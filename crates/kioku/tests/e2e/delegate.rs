@@ -47,7 +47,9 @@ fn children_work_at_once_and_exec_ends_with_the_parents_last_words() {
     assert_eq!(cast.json(&["status"])["workers"].as_array().unwrap().len(), 2);
     gate.open();
 
-    assert_eq!(run.wait().success().stdout, "Heard 2.\n");
+    let output = run.wait().success();
+    assert_eq!(output.stdout, "Heard 2.\n");
+    assert_eq!(output.stderr.matches("@ann: Report of ann.").count(), 1, "{}", output.stderr);
     assert_contains(cast.told("boss"), "<message from=\"agent @ann\">\nReport of ann.");
     assert_contains(cast.told("bob"), "<message from=\"agent @boss\">\nThe task of bob.");
     assert_eq!([&cast.results("ann")[0]["value"], &cast.results("bob")[0]["value"]], ["ann", "bob"]);

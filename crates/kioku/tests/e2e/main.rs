@@ -16,6 +16,7 @@ mod crash;
 mod decisions;
 mod delegate;
 mod deletion;
+mod docs;
 mod embeddings;
 #[cfg(debug_assertions)]
 mod faults;

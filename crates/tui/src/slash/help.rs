@@ -12,7 +12,7 @@ const KEYS: &[(&str, &str)] = &[
     ("Shift-Enter", "A new line; so do Alt-Enter and Ctrl-J"),
     ("Tab", "Complete, or queue for after the turn"),
     ("Esc", "Interrupt; twice, rewind"),
-    ("Shift-Tab", "Normal, ask before edits, or plan"),
+    ("Shift-Tab", "Normal, plan, or ask before edits"),
     ("Ctrl-R  Ctrl-S", "Search what you typed; search the transcript"),
     ("Ctrl-G  Ctrl-V", "Write in $EDITOR; paste an image"),
     ("Ctrl-O", "Expand or fold tool calls and reasoning"),

@@ -182,7 +182,8 @@ impl Run for Import {
             }
         }
         let said = match imported.is_empty() {
-            true => "Found no MCP server to import.".into(),
+            true if skipped.is_empty() => "Found no MCP server to import.".into(),
+            true => "Imported none.".into(),
             false => format!("Imported {}.", imported.join(", ")),
         };
         let report = json!({ "imported": imported, "skipped": skipped });

@@ -48,6 +48,7 @@ impl Run for List {
 pub struct Search {
     #[arg(required = true)]
     query: Vec<String>,
+    /// How many
     #[arg(long, value_name = "K", default_value_t = 10)]
     limit: u32,
 }

@@ -38,6 +38,7 @@ pub struct Review {
     /// Show an earlier review again, the latest by default
     #[arg(long, value_name = "ID", conflicts_with_all = ["paths", "untracked", "model"])]
     show: Option<Option<String>>,
+    /// How to print it
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Exit with 1 if a finding is at least this severe (low, medium, high or critical), or the review is incomplete

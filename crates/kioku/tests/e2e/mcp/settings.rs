@@ -74,5 +74,6 @@ fn the_servers_of_claude_code_and_codex_are_imported_once() {
         assert_contains(&saved, line);
     }
     assert_eq!(home.kioku(["mcp", "import", "--json"]).success().json()["imported"], json!([]));
+    assert!(home.kioku(["mcp", "import"]).success().stdout.starts_with("Imported none.\n"));
     assert_eq!(home.read(home.config_file()), saved);
 }
