@@ -50,6 +50,10 @@ impl App {
             EventKind::TurnEnd(end)
                 if end.status == TurnStatus::Completed && !end.text.trim().is_empty() && self.plans_in_view(agent) =>
             {
+                // It has only paused for its children's reports.
+                if self.world.busy().any(|other| other.parent.as_ref() == Some(agent)) {
+                    return;
+                }
                 // Enter belongs to a draft or a dialog that is already there.
                 if !self.composer.is_empty() || !self.overlays.is_empty() {
                     return self.flash(HOW_TO_APPROVE);

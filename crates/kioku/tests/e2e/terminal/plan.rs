@@ -3,6 +3,7 @@
 use kioku_test_support::*;
 
 use super::*;
+use crate::cast::Cast;
 use crate::support::*;
 
 const RIGHT: &str = "\x1b[C";
@@ -37,4 +38,25 @@ fn a_plan_is_answered_edited_and_approved_and_its_task_shows() {
     open(&home, 30, 100).wait_for("task working, 0/1 verified");
     gate.open();
     terminal.wait_for("task done, 1/1 verified");
+}
+
+#[test]
+fn words_said_while_a_child_works_are_not_offered_as_the_plan() {
+    let (cast, [waiting, report, plan]) = (Cast::new(""), [(); 3].map(|()| Gate::new()));
+    let delegate = calls("delegate", json!({ "task": "Look around.", "handle": "kid" }));
+    cast.script("ada", [delegate, says("Waiting.").held(&waiting), says("Use tabs.").held(&plan)]);
+    cast.script("kid", [says("It has tabs.").held(&report)]);
+    let terminal = start(&cast);
+    terminal.send_line("/plan indent it");
+    terminal.wait_for("@kid");
+    waiting.open();
+    terminal.wait_for("Waiting.");
+    wait_until_gone(&terminal, "esc to interrupt");
+    assert!(!terminal.screen().contains("Approve"), "{}", terminal.screen());
+
+    report.open();
+    terminal.wait_for("It has tabs.");
+    terminal.wait_until("an idle child", |screen| !screen.rows(0, 20).any(|row| row.contains("@kid")));
+    plan.open();
+    terminal.wait_for("Approve");
 }
