@@ -16,6 +16,9 @@ pub struct Doctor {
 
 impl Run for Doctor {
     fn run(self, context: &mut Context) -> Result<u8> {
+        if context.has_terminal() && !context.console.json && !self.repair {
+            context.console.note("Checking. This includes one short call to the model, which may take a while.");
+        }
         let findings = match context.connect() {
             Ok(mut client) if self.repair => client.call(&server::Repair {})?,
             Ok(mut client) => client.call(&server::Doctor {})?,

@@ -110,7 +110,9 @@ fn definitions_outlive_a_stop_but_not_a_reset() {
     value(&home, "(defun seven () 7)");
     home.kioku(["lisp", "--stop"]).success();
     assert_eq!(value(&home, "(fboundp 'seven)"), "NIL\n");
-    assert_eq!(home.kioku(["lisp", "--restore"]).success().stdout, "Restored 1 definition.\n");
+    home.kioku(["lisp", "--stop"]).success();
+    let restored = home.kioku(["lisp", "--restore"]).success();
+    assert_eq!((&*restored.stdout, &*restored.stderr), ("Restored 1 definition.\n", ""));
     assert_eq!(value(&home, "(seven)"), "7\n");
     home.kioku(["lisp", "--reset"]).success();
     assert_eq!(home.kioku(["lisp", "--restore"]).success().stdout, "Restored 0 definitions.\n");

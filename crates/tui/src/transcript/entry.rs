@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::markdown::{self, Growing};
-use super::rows::{Row, blank, clipped, hang, plain};
+use super::rows::{Row, blank, clipped, hang, plain, wrap};
 use super::tool::{self, Tool};
 use crate::highlight;
 use crate::theme::Theme;
@@ -141,7 +141,7 @@ impl Entry {
             Kind::Reasoning => rows.extend(self.reasoning(name, look)),
             Kind::Diff => rows.extend(hang(blank(2), &highlight::diff(text, theme), *width)),
             Kind::Note => rows.extend(marked("  ", theme.dim, Style::new())),
-            Kind::Notice => rows.extend(marked("· ", theme.dim, theme.dim)),
+            Kind::Notice => rows.extend(notice(text, *width, theme)),
             Kind::Warning => rows.extend(marked("! ", theme.warning, theme.warning)),
             Kind::Failure => rows.extend(marked("✗ ", theme.error, theme.error)),
         }
@@ -164,9 +164,26 @@ impl Entry {
     }
 }
 
+/// The items of a list, such as a task's checks, wrap under their own text.
+fn notice(text: &str, width: usize, theme: &Theme) -> Vec<Row> {
+    let rows_of = |(at, line): (usize, &str)| {
+        let first = if at == 0 { Span::styled("· ", theme.dim) } else { blank(2) };
+        let rest = blank(if line.starts_with("- ") { 4 } else { 2 });
+        wrap(&Span::styled(line, theme.dim).into(), &first, &rest, width)
+    };
+    text.lines().enumerate().flat_map(rows_of).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_notices_items_wrap_under_their_text() {
+        let rows = notice("Task one: done\n- Goal: it works", 12, &Theme::choose(&Default::default(), false));
+        let shown = rows.iter().map(|row| format!("{}{}", row.gutter, row.text().trim_end()));
+        assert_eq!(Vec::from_iter(shown), ["· Task one:", "  done", "  - Goal: it", "    works"]);
+    }
 
     #[test]
     fn of_a_huge_reply_only_the_ends_are_laid_out_until_it_is_opened() {

@@ -15,7 +15,12 @@ pub fn show(console: &mut Console, result: &Value) {
 
 /// For the result of `(restore-definitions)`.
 pub fn show_restored(console: &mut Console, result: &Value) {
-    show_with(console, result, |outcome| {
+    let mut result = result.clone();
+    if let Some(notices) = result.get_mut("notices").and_then(Value::as_array_mut).filter(|_| !console.json) {
+        // A new worker advises what has just been done.
+        notices.retain(|notice| !text(notice).contains("(restore-definitions)"));
+    }
+    show_with(console, &result, |outcome| {
         let mut lines = vec![format!("Restored {}.", count(items(&outcome["restored"]).count(), "definition"))];
         lines.extend(items(&outcome["unbound"]).map(|name| format!("Left unbound: {}", text(name))));
         lines.extend(items(&outcome["failed"]).map(|failure| format!("Failed: {}", text(failure))));
