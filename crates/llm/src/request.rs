@@ -37,10 +37,19 @@ pub struct Request<'a> {
     pub cache_key: Option<&'a str>,
 }
 
+/// The last request's head, since encoding the tools costs more than all else in a request.
+#[derive(Debug)]
+pub(crate) struct Head {
+    /// The head with one tool only, which is quick to make and shows a change in any setting.
+    sample: Value,
+    tools: Vec<ToolSpec>,
+    bytes: Vec<u8>,
+}
+
 impl Request<'_> {
     pub(crate) fn body(&mut self, model: &Model) -> Vec<u8> {
         self.transcript.aim_at(model);
-        let mut body = self.head(model).to_string().into_bytes();
+        let mut body = self.encoded_head(model);
         // The head ends with the list of messages, which is reopened here.
         body.truncate(body.len() - "]}".len());
         if body.last() != Some(&b'[') {
@@ -59,15 +68,28 @@ impl Request<'_> {
         body
     }
 
+    fn encoded_head(&mut self, model: &Model) -> Vec<u8> {
+        let sample = self.head_with(&self.tools[..self.tools.len().min(1)], model);
+        let kept = self.transcript.head.take().filter(|kept| kept.sample == sample && kept.tools == self.tools);
+        let head = kept.unwrap_or_else(|| {
+            Box::new(Head { sample, tools: self.tools.to_vec(), bytes: self.head(model).to_string().into_bytes() })
+        });
+        self.transcript.head.insert(head).bytes.clone()
+    }
+
     /// The body without the transcript.
     pub(crate) fn head(&self, model: &Model) -> Value {
+        self.head_with(self.tools, model)
+    }
+
+    fn head_with(&self, tools: &[ToolSpec], model: &Model) -> Value {
         let concessions = self.transcript.concessions();
         let instructed = self.output_schema.filter(|_| concessions.schema_in_prompt).map(|schema| {
             format!("{}\n\nGive your final answer as JSON alone, matching this JSON Schema:\n{schema}", self.system)
         });
         let prompt = Prompt {
             system: instructed.as_deref().unwrap_or(self.system),
-            tools: self.tools,
+            tools,
             output_schema: self.output_schema.filter(|_| instructed.is_none()),
             cache_key: self.cache_key,
         };

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::concessions::Concessions;
 use crate::exchange::Normalizer;
+use crate::request::Head;
 use crate::{Api, Item, Model, wire};
 
 /// Items that only grow at their end. To change earlier ones, as compaction does, make a new transcript.
@@ -13,6 +14,7 @@ pub struct Transcript {
     target: Option<Target>,
     concessions: Concessions,
     settled: Settled,
+    pub(crate) head: Option<Box<Head>>,
 }
 
 /// All that the encoding depends on.

@@ -21,6 +21,26 @@ async fn tools_are_mentioned_only_when_there_are_some() {
 }
 
 #[tokio::test]
+async fn a_change_of_tools_or_settings_shows_in_the_next_request() {
+    type Change = fn(&mut Talk);
+    let changes: [(&str, Change); 4] = [
+        ("Writes.", |talk| {
+            talk.tools.push(ToolSpec { name: "write".into(), description: "Writes.".into(), schema: json!({}) });
+        }),
+        ("Saves.", |talk| talk.tools[1].description = "Saves.".into()),
+        ("web_search", |talk| talk.model.web_search = true),
+        ("xhigh", |talk| talk.model.effort = Some("xhigh".into())),
+    ];
+    let mut talk = Talk::new(Api::Responses, (0..=changes.len()).map(|_| says("Ok.")));
+    talk.step().await;
+    for (before, (word, change)) in changes.into_iter().enumerate() {
+        change(&mut talk);
+        talk.step().await;
+        assert_eq!([before, before + 1].map(|number| talk.server.request(number).raw.contains(word)), [false, true]);
+    }
+}
+
+#[tokio::test]
 async fn the_key_goes_in_the_header_that_the_provider_reads() {
     for (api, query, header, value) in [
         (Api::Chat, "", "authorization", "Bearer sk-1"),
