@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub use columns::{Json, Name, PathColumn};
 use kioku_protocol::{Code, Error, Result};
 use parking_lot::Mutex;
+use rusqlite::config::DbConfig;
 pub use rusqlite::{Connection, OpenFlags, Params, Row, Transaction, params};
 use rusqlite::{OptionalExtension, TransactionBehavior};
 
@@ -40,13 +41,16 @@ impl Store {
         migrate::refuse_newer(&connection, &path, migrate::MIGRATIONS)?;
         // Setting this is a write, and a store must open on a full disk.
         if connection.value::<i64>("PRAGMA page_count", [])? == 0 {
-            connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
+            // A step changes a few bytes in each of some 30 pages, and waits until all of them are on the disk.
+            connection.execute_batch("PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL")?;
         }
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
              PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY;",
         )?;
         connection.set_prepared_statement_cache_capacity(64);
+        // Otherwise SQLite plans many a cached statement again for each value bound to it.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         migrate::run(&mut connection, &directory.join("backups"), migrate::MIGRATIONS)?;
         let log_path = directory.join(format!("{FILE_NAME}-wal"));
         let log = File::open(&log_path).map_err(|cause| Error::io(format!("open {}", log_path.display()), cause))?;
