@@ -17,7 +17,7 @@ use crate::approval::still_due;
 use crate::snapshots::{self, Watch};
 use crate::spool::Spool;
 use crate::task::pin::Pin;
-use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, blocking, fields};
+use crate::{Actor, IntoError, Journal, Open, Outcome, Receipt, fields};
 
 pub(crate) const KIND: &str = "exec";
 
@@ -104,14 +104,15 @@ impl Journal {
             let mark = watch.as_ref().map(|watch| Json(&watch.mark));
             transaction.run("UPDATE operations SET mark = ? WHERE id = ?", params![mark, op]).map(drop)
         })?;
-        let open = self.make_durable(open).await?;
+        let (open, sandbox) = tokio::join!(self.make_durable(open), self.supervisor.prepare(&policy));
+        let open = open?;
         if let Err(refusal) = still_due(actor, pin.as_ref()) {
             return open.finish(Outcome::refused(refusal)).map(Started::Refused);
         }
         let Command { argv, directory, env, stdin, stderr, timeout, .. } = command;
         let errors = matches!(stderr, Stderr::Pipe).then(Capture::default);
         let spawn = Spawn { env, stdin, stderr, ..Spawn::new(open.id().to_string(), policy, argv, directory) };
-        match self.supervisor.spawn(spawn).await {
+        match async { self.supervisor.spawn_in(sandbox?, spawn).await }.await {
             Ok(child) => {
                 let drive = Drive { timeout, cancel: actor.cancel.child_token(), errors, ..Drive::default() };
                 let spool = Spool::new(&self.spool_folder, open.id(), actor.redactor.clone());
@@ -138,7 +139,7 @@ impl Journal {
     /// Takes the snapshot from before a command.
     async fn watch(&self, actor: &Actor) -> Result<Watch> {
         let tracker = self.snapshots.tracker(&actor.workspace, &actor.limits.snapshots);
-        let watch = blocking(move || Watch::begin(tracker)).await??;
+        let watch = Watch::begin(tracker).await?;
         if let Some(notice) = self.snapshots.notice(&actor.workspace) {
             self.warn_once(actor, &notice, notice.clone());
         }
@@ -155,7 +156,7 @@ impl Journal {
         mut outcome: Outcome,
         also: impl FnOnce(&Transaction<'_>) -> Result<()>,
     ) -> Result<()> {
-        let observe = |mark| Watch::resume(self.snapshots.tracker(workspace, options), mark).finish();
+        let observe = |mark| Watch::resume(self.snapshots.tracker(workspace, options), mark).finish_blocking();
         let observed: Observed = mark.map(observe).transpose()?.unwrap_or_default();
         outcome.details.extend(snapshots::facts(&observed, workspace));
         self.store.write(|transaction| {
@@ -212,7 +213,10 @@ impl Running {
             never = end_with_task => never,
         };
         let mark = watch.as_ref().map(|watch| watch.mark.clone());
-        let observed = blocking(move || watch.map(Watch::finish).transpose()).await?;
+        let observed = match watch {
+            Some(watch) => watch.finish().await?,
+            None => Ok(Observed::default()),
+        };
         let redactor = open.redactor();
         let output = redactor.without_secrets(finished.output.text()).into_owned();
         let stderr = finished.errors.as_ref().map(|errors| redactor.without_secrets(errors.text()).into_owned());
@@ -223,7 +227,7 @@ impl Running {
         let mut outcome = Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections };
         let op = open.id().clone();
         let observed = match observed {
-            Ok(observed) => observed.unwrap_or_default(),
+            Ok(observed) => observed,
             Err(cause) => {
                 let outcome = open.without_secrets(outcome);
                 return Err(open.postpone(outcome.state, cause, move |journal| {

@@ -12,7 +12,7 @@ use kioku_workspace::{Change, Digest, Mark, Observed, Options, Reason, State, Tr
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
-use crate::{IntoError, changes, fields};
+use crate::{IntoError, blocking, changes, fields};
 
 /// Each costs an inotify instance, of which a user has few. One that is dropped catches up by a scan.
 const MAX_IDLE_TRACKERS: usize = 16;
@@ -109,19 +109,30 @@ fn folder_size(folder: &Path) -> u64 {
 }
 
 impl Watch {
-    /// Blocks until the baseline is there.
-    pub fn begin(tracker: Arc<Tracker>) -> Result<Self> {
-        let mark = tracker.begin().map_err(IntoError::into_error)?;
-        Ok(Self::resume(tracker, mark))
+    /// Waits until the baseline is there.
+    pub async fn begin(tracker: Arc<Tracker>) -> Result<Self> {
+        if let Some(mark) = tracker.begin_if_current() {
+            return Ok(Self::resume(tracker, mark));
+        }
+        blocking(move || tracker.begin().map(|mark| Self::resume(tracker, mark))).await?.map_err(IntoError::into_error)
     }
 
     pub fn resume(tracker: Arc<Tracker>, mark: Mark) -> Self {
         Self { tracker, mark, finished: false }
     }
 
+    /// The inner result is that of [`Self::finish_blocking`].
+    pub async fn finish(mut self) -> Result<Result<Observed>> {
+        let Some(observed) = self.tracker.finish_if_unchanged(&self.mark) else {
+            return blocking(move || self.finish_blocking()).await;
+        };
+        self.finished = true;
+        Ok(Ok(observed))
+    }
+
     /// Fails only on a full disk, and can then be resumed. Any other failure must not hide how the command itself
     /// ended, so it comes back as a notice.
-    pub fn finish(mut self) -> Result<Observed> {
+    pub fn finish_blocking(mut self) -> Result<Observed> {
         self.finished = true;
         self.tracker.finish(&self.mark).or_else(|error| match error.kind {
             kioku_workspace::ErrorKind::StorageFull => Err(error.into_error()),

@@ -28,7 +28,7 @@ pub use drive::{Drive, Finished, drive};
 pub use environment::non_interactive;
 pub use error::Error;
 pub use helper::run_helper_if_asked;
-pub use host::{Child, Ended, Handle, Options, Spawn, Stderr, Stdin, Supervisor};
+pub use host::{Child, Ended, Handle, Options, Prepared, Spawn, Stderr, Stdin, Supervisor};
 pub use leavings::{remove_tree, small_file};
 pub use linux::boot_id;
 pub use policy::{Denial, Mode, Patterns, Places, Policy, Write, nearest_existing, runs_later};

@@ -82,6 +82,9 @@ impl Spawn {
 #[derive(Clone)]
 pub struct Supervisor(Arc<Shared>);
 
+/// A sandbox that is up, and has just been checked against the file system.
+pub struct Prepared(Lease);
+
 /// Locked while its runner starts, so that callers with one policy share one.
 type Slot = Arc<tokio::sync::Mutex<Option<Arc<Runner>>>>;
 
@@ -130,7 +133,19 @@ impl Supervisor {
     }
 
     pub async fn spawn(&self, spawn: Spawn) -> Result<Child, Error> {
-        let lease = self.lease(spawn.policy.runner_spec()).await?;
+        self.spawn_in(self.prepare(&spawn.policy).await?, spawn).await
+    }
+
+    /// The half of [`Self::spawn`] that runs nothing of the job, so that it can overlap other work.
+    pub async fn prepare(&self, policy: &Policy) -> Result<Prepared, Error> {
+        self.lease(policy.runner_spec()).await.map(Prepared)
+    }
+
+    /// `prepared` must be for the policy of `spawn`.
+    pub async fn spawn_in(&self, Prepared(lease): Prepared, spawn: Spawn) -> Result<Child, Error> {
+        if self.0.state.lock().stopped {
+            return Err(Error::Stopped);
+        }
         let child = job::start(lease, spawn).await?;
         let mut state = self.0.state.lock();
         state.jobs.retain(|job| !job.is_empty());

@@ -99,9 +99,9 @@ impl Fixture {
 
     /// Runs a command between two snapshots.
     fn observe(&self, tracker: &Tracker, script: &str) -> Observed {
-        let mark = tracker.begin().unwrap();
+        let mark = tracker.begin_if_current().unwrap_or_else(|| tracker.begin().unwrap());
         self.sh(script);
-        tracker.finish(&mark).unwrap()
+        tracker.finish_if_unchanged(&mark).unwrap_or_else(|| tracker.finish(&mark).unwrap())
     }
 
     /// Applies every plan of an undo, as one batch.

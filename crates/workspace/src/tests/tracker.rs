@@ -54,6 +54,23 @@ fn every_kind_of_change_is_seen() {
 }
 
 #[test]
+fn a_snapshot_is_skipped_only_while_nothing_has_changed() {
+    let fixture = Fixture::new();
+    let tracker = fixture.sh("echo 1 > a").tracker(Options::default());
+    fixture.observe(&tracker, "true");
+    let [first, second] = [(); 2].map(|()| tracker.begin_if_current().unwrap());
+    let unchanged = tracker.finish_if_unchanged(&first).unwrap();
+    assert_eq!(unchanged, Observed { overlapped: true, ..Observed::default() });
+
+    fixture.sh("echo 2 > a");
+    assert_eq!((tracker.begin_if_current(), tracker.finish_if_unchanged(&second)), (None, None));
+    // Another command's snapshot takes the events, but the change is still after this mark.
+    fixture.observe(&tracker, "true");
+    assert_eq!(tracker.finish_if_unchanged(&second), None);
+    assert_eq!(summary(&fixture, &tracker.finish(&second).unwrap()), "~a");
+}
+
+#[test]
 fn a_write_through_another_hard_link_is_seen() {
     check(
         Options::default(),

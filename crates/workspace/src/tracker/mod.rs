@@ -138,20 +138,32 @@ impl Tracker {
     pub fn begin(&self) -> Result<Mark> {
         let mut inner = self.lock();
         inner.save()?;
-        let log = inner.log().filter(|_| inner.off.is_none());
-        let (position, offset) = (log.map(|log| (log.epoch, log.sequence)), log.map(|log| log.len));
-        let (ticket, overlapped) = (unique_number(), !inner.open.is_empty());
-        inner.open.iter_mut().for_each(|open| open.overlapped = true);
-        inner.open.push(Open { ticket, sequence: position.map_or(u64::MAX, |at| at.1), offset, overlapped });
-        Ok(Mark { position, ticket, head: inner.head() })
+        Ok(inner.open_mark())
+    }
+
+    /// [`Self::begin`], where there is nothing to save. Never waits.
+    pub fn begin_if_current(&self) -> Option<Mark> {
+        let mut inner = self.shared.inner.try_lock()?;
+        inner.current_history().is_some_and(|history| !history.is_over_budget()).then(|| inner.open_mark())
+    }
+
+    /// [`Self::finish`], where no file has changed since `mark`. Never waits.
+    pub fn finish_if_unchanged(&self, mark: &Mark) -> Option<Observed> {
+        let mut inner = self.shared.inner.try_lock()?;
+        let log = inner.current_history()?.log.as_ref()?;
+        if mark.position != Some((log.epoch, log.sequence)) {
+            return None;
+        }
+        let open = inner.close_mark(mark);
+        Some(inner.with_circumstances(Observed::default(), mark, open))
     }
 
     /// What has changed since `mark`. After a failure it can be called again.
     pub fn finish(&self, mark: &Mark) -> Result<Observed> {
         let mut inner = self.lock();
-        let open = inner.open.extract_if(.., |open| open.ticket == mark.ticket).next();
+        let open = inner.close_mark(mark);
         inner.snapshot(None)?;
-        let mut observed = match (&inner.history, mark.position) {
+        let observed = match (&inner.history, mark.position) {
             (Some(history), Some((_, sequence))) if inner.off.is_none() && inner.holds(mark) => {
                 history.since(sequence, open.as_ref().and_then(|open| open.offset))?
             }
@@ -160,9 +172,7 @@ impl Tracker {
                 Observed { notice: Some(inner.off.clone().unwrap_or(lost.into())), ..Observed::default() }
             }
         };
-        (observed.resumed, observed.overlapped) = (open.is_none(), open.is_some_and(|open| open.overlapped));
-        (observed.head_before, observed.head_after) = (mark.head.clone(), inner.head());
-        Ok(observed)
+        Ok(inner.with_circumstances(observed, mark, open))
     }
 
     /// Whether everything that the command after `mark` replaced is still kept.
@@ -204,6 +214,30 @@ impl Drop for Tracker {
 }
 
 impl Inner {
+    fn open_mark(&mut self) -> Mark {
+        let log = self.log().filter(|_| self.off.is_none());
+        let (position, offset) = (log.map(|log| (log.epoch, log.sequence)), log.map(|log| log.len));
+        let (ticket, overlapped) = (unique_number(), !self.open.is_empty());
+        self.open.iter_mut().for_each(|open| open.overlapped = true);
+        self.open.push(Open { ticket, sequence: position.map_or(u64::MAX, |at| at.1), offset, overlapped });
+        Mark { position, ticket, head: self.head() }
+    }
+
+    fn close_mark(&mut self, mark: &Mark) -> Option<Open> {
+        self.open.extract_if(.., |open| open.ticket == mark.ticket).next()
+    }
+
+    fn with_circumstances(&mut self, mut observed: Observed, mark: &Mark, open: Option<Open>) -> Observed {
+        (observed.resumed, observed.overlapped) = (open.is_none(), open.is_some_and(|open| open.overlapped));
+        (observed.head_before, observed.head_after) = (mark.head.clone(), self.head());
+        observed
+    }
+
+    /// The history, if a snapshot would add nothing to it.
+    fn current_history(&self) -> Option<&History> {
+        self.history.as_ref().filter(|history| self.off.is_none() && history.cache.is_current())
+    }
+
     /// Takes a snapshot, and keeps the history within its budget.
     fn save(&mut self) -> Result<()> {
         self.snapshot(None)?;

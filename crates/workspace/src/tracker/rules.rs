@@ -48,7 +48,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             private: Vec::new(),
-            home: std::env::home_dir(),
+            home: None,
             max_file_bytes: 64 << 20,
             max_ignored_file_bytes: 1 << 20,
             max_ignored_entries: 1000,

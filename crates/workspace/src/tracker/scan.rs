@@ -90,7 +90,7 @@ impl Cache {
 
     /// Gives up with `Stop::Yielded` once `yield_to` is set. Another call goes on from what was done.
     pub fn refresh(&mut self, yield_to: Option<&AtomicBool>) -> Result<(), Stop> {
-        let identity = rustix::fs::stat(&self.root).ok().map(|stat| (stat.st_dev as _, stat.st_ino as _));
+        let identity = self.identity();
         let scanned = self.scanned.take();
         let hints =
             self.watcher.as_mut().and_then(Watcher::drain).filter(|_| identity.is_some() && scanned == identity);
@@ -109,6 +109,18 @@ impl Cache {
         }
         self.scanned = identity;
         Ok(())
+    }
+
+    /// Whether all is saved, and the watcher vouches that nothing has changed since.
+    pub fn is_current(&self) -> bool {
+        self.unsaved.as_ref().is_some_and(|batch| batch.len() == 0)
+            && self.linked.is_empty()
+            && self.watcher.as_ref().is_some_and(Watcher::is_silent)
+            && self.scanned.is_some_and(|scanned| self.identity() == Some(scanned))
+    }
+
+    fn identity(&self) -> Option<(u64, u64)> {
+        rustix::fs::stat(&self.root).ok().map(|stat| (stat.st_dev as _, stat.st_ino as _))
     }
 
     pub fn set(&mut self, path: &Path, node: Option<Node>) {

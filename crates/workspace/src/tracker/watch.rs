@@ -70,6 +70,10 @@ mod linux {
             }
         }
 
+        pub fn is_silent(&self) -> bool {
+            rustix::io::ioctl_fionread(&self.fd) == Ok(0)
+        }
+
         /// `None` if events were lost.
         pub fn drain(&mut self) -> Option<Hints> {
             let mut buffer = [MaybeUninit::uninit(); 16 << 10];
@@ -111,6 +115,10 @@ mod portable {
         }
 
         pub fn remove(&mut self, _id: i32, _path: &Path) {
+            match *self {}
+        }
+
+        pub fn is_silent(&self) -> bool {
             match *self {}
         }
 
