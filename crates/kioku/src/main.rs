@@ -21,6 +21,7 @@ use crate::console::Console;
 use crate::context::Context;
 
 fn main() -> ExitCode {
+    kioku_sandbox::map_code_in_pieces();
     kioku_sandbox::run_helper_if_asked();
     if let Some(status) = remote::arrive_if_asked() {
         return ExitCode::from(status);

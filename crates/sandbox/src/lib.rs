@@ -31,6 +31,7 @@ pub use helper::run_helper_if_asked;
 pub use host::{Child, Ended, Handle, Options, Prepared, Spawn, Stderr, Stdin, Supervisor};
 pub use leavings::{remove_tree, small_file};
 pub use linux::boot_id;
+pub use linux::map_code_in_pieces;
 pub use policy::{Denial, Mode, Patterns, Places, Policy, Write, nearest_existing, runs_later};
 pub use receipt::{Receipt, read_receipts};
 pub use wire::Exit;

@@ -1,11 +1,11 @@
 //! The calls that only Linux has. A port to another system replaces this module.
 
+mod code_pages;
 pub mod landlock;
 mod program;
 mod reaper;
 mod seccomp;
 
-use std::ffi::{c_int, c_void};
 use std::fs;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
@@ -13,6 +13,7 @@ use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use rustix::process::{DumpableBehavior, Pid, PidfdFlags};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
+pub use code_pages::{map_code_in_pieces, release_code_pages};
 pub use program::Program;
 pub use reaper::Reaper;
 pub use seccomp::Filter;
@@ -71,24 +72,4 @@ pub fn confine_self(drop_privileges: bool, ruleset: Option<&OwnedFd>, filter: Op
     ruleset.map(landlock::enter).transpose()?;
     filter.map(Filter::install).transpose()?;
     Ok(())
-}
-
-/// Unmaps the code and constants that rare work touched. The few pages that a helper's loop needs fault back in.
-pub fn release_code_pages() {
-    unsafe extern "C" fn release(info: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> c_int {
-        // SAFETY: the loader passes valid headers. A read-only segment has no private changes to lose.
-        unsafe {
-            let (info, page) = (&*info, libc::sysconf(libc::_SC_PAGESIZE) as usize);
-            for segment in std::slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) {
-                if segment.p_type == libc::PT_LOAD && segment.p_flags & libc::PF_W == 0 {
-                    let start = (info.dlpi_addr + segment.p_vaddr) as usize;
-                    let (first, end) = (start.next_multiple_of(page), (start + segment.p_memsz as usize) / page * page);
-                    libc::madvise(first as *mut c_void, end.saturating_sub(first), libc::MADV_DONTNEED);
-                }
-            }
-        }
-        0
-    }
-    // SAFETY: the callback keeps to the contract above.
-    unsafe { libc::dl_iterate_phdr(Some(release), std::ptr::null_mut()) };
 }
