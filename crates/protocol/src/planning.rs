@@ -95,7 +95,7 @@ pub struct Spent {
     pub tokens: u64,
     /// The part of `tokens` that no provider reported.
     pub estimated_tokens: u64,
-    pub milliseconds: u64,
+    pub duration_ms: u64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -192,7 +192,7 @@ pub struct Claim {
     pub kind: ClaimKind,
     pub citations: Vec<Citation>,
     /// Whether the critic found that the excerpts bear it out.
-    pub is_upheld: bool,
+    pub upheld: bool,
     pub objection: Option<String>,
     /// The host works it out anew whenever the plan is shown, like `reason` and the citations' states.
     pub standing: Standing,
@@ -260,7 +260,7 @@ impl fmt::Display for Progress {
         let about = if spent.estimated_tokens > 0 { "about " } else { "" };
         write!(f, "Plan {id}: {state}, {}/{} requests, ", spent.requests, budgets.max_requests)?;
         write!(f, "{about}{}/{} tokens, ", spent.tokens, budgets.max_tokens)?;
-        write!(f, "{}/{} s", spent.milliseconds / 1000, budgets.timeout_s)?;
+        write!(f, "{}/{} s", spent.duration_ms / 1000, budgets.timeout_s)?;
         self.write_below(f, None, "")
     }
 }

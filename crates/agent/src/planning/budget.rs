@@ -32,7 +32,7 @@ impl Left {
         Self {
             requests: budgets.max_requests.saturating_sub(spent.requests + later_requests),
             tokens: (budgets.max_tokens * eighths / 8).saturating_sub(spent.tokens.saturating_add(held)),
-            milliseconds: (budgets.timeout_s * 1000 * eighths / 8).saturating_sub(spent.milliseconds),
+            milliseconds: (budgets.timeout_s * 1000 * eighths / 8).saturating_sub(spent.duration_ms),
         }
     }
 

@@ -82,7 +82,7 @@ pub fn claim(node: usize, kind: ClaimKind, text: &str) -> Claim {
         text: one_line(text, super::MAX_TEXT_CHARS),
         kind,
         citations: Vec::new(),
-        is_upheld: false,
+        upheld: false,
         objection: None,
         standing: Standing::Unresolved,
         reason: None,
@@ -100,7 +100,7 @@ fn standing(claim: &Claim) -> (Standing, Option<String>) {
         ClaimKind::Fact if claim.citations.is_empty() => "it cites nothing",
         ClaimKind::Fact if any(CitationState::Unfounded) => "a quote is not in its file",
         ClaimKind::Fact if any(CitationState::Stale) => "an excerpt has changed since",
-        ClaimKind::Fact if !claim.is_upheld => "the critic has not upheld it",
+        ClaimKind::Fact if !claim.upheld => "the critic has not upheld it",
         ClaimKind::Fact => return (Standing::Verified, None),
     };
     (Standing::Provisional, Some(doubt.into()))

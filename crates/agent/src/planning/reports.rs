@@ -72,7 +72,7 @@ pub async fn take(call: &Call, plan: &mut Plan, index: usize, reply: &Consulted)
             for (claim, number) in plan.claims.iter_mut().zip(1..) {
                 let objection = objections.iter().find(|objection| objection.claim == number);
                 claim.objection = objection.map(|objection| one_line(&objection.reason, MAX_TEXT_CHARS));
-                claim.is_upheld = upheld.contains(&number);
+                claim.upheld = upheld.contains(&number);
             }
         }
         Stage::Synthesize => {

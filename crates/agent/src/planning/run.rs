@@ -53,7 +53,7 @@ type Answer = (usize, Transcript, Result<Reply, kioku_llm::Error>);
 /// Returns the plan as it stands when it has stopped. `call` must be read-only.
 pub async fn run(call: &Call, model: Model, mut plan: Plan) -> Result<Plan> {
     (plan.progress.state, plan.error) = (PlanState::Running, None);
-    let time = (plan.progress.budgets.timeout_s * 1000).saturating_sub(plan.progress.spent.milliseconds);
+    let time = (plan.progress.budgets.timeout_s * 1000).saturating_sub(plan.progress.spent.duration_ms);
     let (now, transcripts, out) = (Instant::now(), HashMap::new(), HashMap::new());
     let mut run = Run {
         call,
@@ -314,7 +314,7 @@ impl<'a> Run<'a> {
     fn count_time(&mut self) {
         let passed = self.counted.elapsed().as_millis() as u64;
         self.counted += Duration::from_millis(passed);
-        self.plan.progress.spent.milliseconds += passed;
+        self.plan.progress.spent.duration_ms += passed;
     }
 
     fn save(&mut self, also: impl FnOnce(&Transaction<'_>) -> Result<()>) -> Result<()> {

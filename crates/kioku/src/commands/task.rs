@@ -22,7 +22,7 @@ subcommands! {
 #[derive(Args)]
 pub struct List {
     /// How many (50 by default)
-    #[arg(long, value_name = "N")]
+    #[arg(long, short = 'n', value_name = "N")]
     limit: Option<u32>,
 }
 

@@ -13,7 +13,8 @@ pub struct Usage {
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
     days: u32,
     /// Only this channel's calls
-    #[arg(long = "in", value_name = "CHANNEL")]
+    // A field called `channel` would default to the one in view as a slash command.
+    #[arg(long = "channel", value_name = "NAME")]
     within: Option<String>,
 }
 

@@ -22,7 +22,7 @@ fn usage_sums_what_was_reported_and_keeps_the_rest_unknown() {
     assert_eq!(json!([report["by_purpose"][0]["name"], report["by_purpose"][0]["calls"]]), json!(["turn", 4]));
     let two = &report["by_channel"][1];
     assert_eq!(json!([two["name"], two["calls"], two["input"]]), json!(["two", 2, null]));
-    assert_eq!(home.kioku(["usage", "--json", "--in", "two"]).json()["total"]["calls"], 2);
+    assert_eq!(home.kioku(["usage", "--json", "--channel", "two"]).json()["total"]["calls"], 2);
     let text = home.kioku(["usage"]).success().stdout;
     assert!(text.contains("1000+") && text.contains("(40%)") && text.contains("A + marks"), "{text}");
     let without_sums = home.kioku(["usage", "--in", "two"]).success().stdout;

@@ -27,7 +27,7 @@ pub struct Enable {
     #[arg(long)]
     model: Option<String>,
     /// Have a second model reorder the best results, which is slower. Takes a name, a folder or `off`
-    #[arg(long, alias = "rerank", value_name = "MODEL", num_args = 0..=1, default_missing_value = DEFAULT_RERANKER)]
+    #[arg(long, value_name = "MODEL", num_args = 0..=1, default_missing_value = DEFAULT_RERANKER)]
     reranker: Option<String>,
 }
 

@@ -23,7 +23,7 @@ pub struct List {
     #[arg(long)]
     all: bool,
     /// Only the newest N
-    #[arg(long, value_name = "N")]
+    #[arg(long, short = 'n', value_name = "N")]
     limit: Option<u32>,
 }
 
@@ -49,7 +49,7 @@ pub struct Search {
     #[arg(required = true)]
     query: Vec<String>,
     /// How many
-    #[arg(long, value_name = "K", default_value_t = 10)]
+    #[arg(long, short = 'n', value_name = "K", default_value_t = 10)]
     limit: u32,
 }
 

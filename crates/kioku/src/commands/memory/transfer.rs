@@ -85,7 +85,7 @@ impl Run for Export {
         let written = opened.and_then(|mut file| file.write_all(lines.as_bytes()));
         written.map_err(|cause| Error::io(format!("write {}", file.display()), cause))?;
         let exported = lines.lines().filter(|line| !line.starts_with(r#"{"marker""#)).count();
-        let summary = json!({ "exported": exported, "file": path.to_string_lossy() });
+        let summary = json!({ "exported": exported, "path": path.to_string_lossy() });
         context.console.report(&summary, |_| format!("Exported {} to {}.", memories(exported), file.display()))
     }
 }
