@@ -54,7 +54,16 @@ impl TestHome {
 
     /// A home with no model, no key and no local server to find.
     pub fn without_model() -> Self {
-        let folder = TempDir::with_prefix("kioku-test-").unwrap();
+        Self::in_folder(TempDir::with_prefix("kioku-test-").unwrap())
+    }
+
+    /// Like [`Self::without_model`], in a folder that does not exist yet.
+    pub fn at(root: &Path) -> Self {
+        let (parent, name) = (root.parent().unwrap(), root.file_name().unwrap());
+        Self::in_folder(tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent).unwrap())
+    }
+
+    fn in_folder(folder: TempDir) -> Self {
         let root = folder.path().canonicalize().unwrap();
         for name in ["home", "kioku", "workspace", "tmp"] {
             fs::DirBuilder::new().mode(0o700).create(root.join(name)).unwrap();

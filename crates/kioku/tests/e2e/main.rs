@@ -12,6 +12,7 @@ mod checkpoints;
 mod ci;
 mod code;
 mod compaction;
+mod compatibility;
 mod crash;
 mod decisions;
 mod delegate;
