@@ -143,8 +143,8 @@ install_peers() {
     hub_model cross-encoder/ms-marco-MiniLM-L6-v2 233902d25c440f23af6f7d6e94d2946bac0bee0a
     node_env "$peers/mcp-servers" @modelcontextprotocol/server-{everything,filesystem}@2026.8.31
     if ! has cargo-nextest; then
+        conda_env "$peers/nextest" cargo-nextest==0.9.132
         PATH=$peers/nextest/bin:$PATH
-        has cargo-nextest || cargo install --locked --root "$peers/nextest" cargo-nextest@0.9.143 </dev/null >&2
     fi
     export KIOKU_PEERS_DIR=$peers
 }
