@@ -31,7 +31,7 @@ pub struct LispEval {
     timeout_s: Option<f64>,
     /// Keep the stack on an error, for lisp_resume.
     pause_on_error: Option<bool>,
-    /// When asked
+    /// Only when told to.
     prototype: Option<bool>,
     #[serde(default)]
     #[schemars(skip)]
