@@ -25,7 +25,7 @@ fn usage_sums_what_was_reported_and_keeps_the_rest_unknown() {
     assert_eq!(home.kioku(["usage", "--json", "--channel", "two"]).json()["total"]["calls"], 2);
     let text = home.kioku(["usage"]).success().stdout;
     assert!(text.contains("1000+") && text.contains("(40%)") && text.contains("A + marks"), "{text}");
-    let without_sums = home.kioku(["usage", "--in", "two"]).success().stdout;
+    let without_sums = home.kioku(["usage", "--channel", "two"]).success().stdout;
     assert!(!without_sums.contains('+') && without_sums.contains("Prices go under"), "{without_sums}");
 }
 
