@@ -16,7 +16,8 @@ fn read(path: impl AsRef<Path>) -> String {
 
 /// From the top of the repository.
 fn pages() -> Vec<PathBuf> {
-    let files = fs::read_dir(root().join("docs")).unwrap().map(|file| Path::new("docs").join(file.unwrap().file_name()));
+    let files =
+        fs::read_dir(root().join("docs")).unwrap().map(|file| Path::new("docs").join(file.unwrap().file_name()));
     files.filter(|path| path.extension().is_some_and(|it| it == "md")).collect()
 }
 
