@@ -1,10 +1,11 @@
 //! Seeded damage to valid input, for each parser that is kioku's own. See docs/stress.md.
 
+mod frames;
 mod histories;
 mod mutate;
+mod requests;
 mod streams;
 mod texts;
-mod wires;
 
 use fastrand::Rng;
 
