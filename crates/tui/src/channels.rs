@@ -24,7 +24,11 @@ pub struct View {
     streams: HashMap<String, Vec<Event>>,
     /// The newest message shown, until the server has been told.
     newly_read: Option<i64>,
+    /// What the user asked for before there was a channel.
+    deferred: Vec<Action>,
 }
+
+type Action = Box<dyn FnOnce(&mut App)>;
 
 #[derive(Default)]
 enum Stage {
@@ -47,6 +51,10 @@ impl View {
 
     pub fn is_open(&self) -> bool {
         matches!(self.stage, Stage::Open { .. })
+    }
+
+    pub fn has_deferred(&self) -> bool {
+        !self.deferred.is_empty()
     }
 
     pub fn loading_since(&self) -> Option<Instant> {
@@ -123,9 +131,28 @@ impl App {
                 app.fail(&error);
                 if app.channel.is_none() {
                     app.view.stage = Stage::Offering;
+                    app.view.deferred.clear();
                 }
             }
         });
+    }
+
+    /// Does `action` now, or else makes the offered channel and does it there.
+    pub(crate) fn in_a_channel(&mut self, action: impl FnOnce(&mut App) + 'static) {
+        if self.channel.is_some() && !self.view.has_deferred() {
+            return action(self);
+        }
+        self.view.deferred.push(Box::new(action));
+        self.accept_offer();
+    }
+
+    /// Waits for the listing too, since an action may need the channel's agent.
+    fn run_deferred(&mut self) {
+        let is_listed = self.channel.as_ref().is_some_and(|channel| self.world.channel(channel).is_some());
+        if self.view.has_deferred() && self.view.is_open() && is_listed {
+            std::mem::take(&mut self.view.deferred).into_iter().for_each(|action| action(self));
+            self.send_letters();
+        }
     }
 
     pub(crate) fn accept_offer(&mut self) {
@@ -142,7 +169,7 @@ impl App {
                 Some(channel) => self.open(channel),
                 None => {
                     self.view.stage = Stage::Offering;
-                    if self.options.prompt.is_some() || self.outbox.texts().len() > 0 {
+                    if self.options.prompt.is_some() || self.outbox.texts().len() > 0 || self.view.has_deferred() {
                         self.accept_offer();
                     }
                 }
@@ -151,6 +178,7 @@ impl App {
             (Stage::Open { .. }, Some(channel)) if self.world.channel(channel).is_none() => self.lose_channel(),
             _ => {}
         }
+        self.run_deferred();
     }
 
     /// Gives the transcript each event of its channel exactly once.
@@ -194,6 +222,7 @@ impl App {
         early.iter().filter(|event| event.event > Some(position)).for_each(|event| self.show_event(event));
         let streamed = self.view.streams.values().flatten().filter(|event| event.source.channel_id == channel.id);
         streamed.for_each(|event| self.transcript.push(event));
+        self.run_deferred();
         self.send_letters();
         if let Some(text) = self.options.prompt.take() {
             self.submit(text.into());

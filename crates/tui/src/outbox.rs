@@ -12,6 +12,8 @@ use crate::submit::Draft;
 pub struct Outbox {
     letters: VecDeque<Letter>,
     is_sending: bool,
+    /// Changes of stance or mode that the server has not confirmed. No message may overtake one.
+    pub changes_under_way: usize,
 }
 
 struct Letter {
@@ -43,7 +45,8 @@ impl App {
             letter.channel.clone_from(&self.channel);
         }
         let Some(Letter { draft, channel: Some(channel), key }) = self.outbox.letters.front() else { return };
-        if std::mem::replace(&mut self.outbox.is_sending, true) {
+        let is_held = self.outbox.changes_under_way > 0 || self.view.has_deferred();
+        if is_held || std::mem::replace(&mut self.outbox.is_sending, true) {
             return;
         }
         let post = Post {

@@ -34,8 +34,8 @@ impl App {
         match self.kind_of(&draft.text) {
             Kind::Message => self.post(draft),
             Kind::Command => self.run_slash(draft),
-            Kind::Shell => self.run_shell(&draft.text[1..], false),
-            Kind::Lisp => self.evaluate(&draft.text),
+            Kind::Shell => self.in_a_channel(move |app| app.run_shell(&draft.text[1..], false)),
+            Kind::Lisp => self.in_a_channel(move |app| app.evaluate(&draft.text)),
         }
     }
 

@@ -50,7 +50,7 @@ impl App {
     pub(crate) fn control_takes(&mut self, key: KeyEvent) -> bool {
         match (key.code, key.modifiers) {
             (KeyCode::Escape, _) => self.on_escape(),
-            (KeyCode::BackTab, _) | (KeyCode::Tab, Modifiers::SHIFT) => self.cycle_stance(),
+            (KeyCode::BackTab, _) | (KeyCode::Tab, Modifiers::SHIFT) => self.in_a_channel(Self::cycle_stance),
             (KeyCode::Char('q'), Modifiers::CONTROL) => self.show_hidden_question(),
             (KeyCode::Char('c'), Modifiers::CONTROL) if self.has_work_in_view() => self.interrupt(),
             _ => return false,

@@ -96,7 +96,9 @@ impl App {
             Manner::Mode(mode) => request.mode = Some(mode),
         }
         let (task, channel) = (task.to_owned(), self.channel.clone());
+        self.outbox.changes_under_way += 1;
         self.try_ask(&request, move |app, result| {
+            app.outbox.changes_under_way -= 1;
             match &result {
                 Ok(_) => app.flash(&format!("{}: {}", manner.name(), manner.meaning())),
                 Err(error) => app.fail(error),
@@ -107,6 +109,7 @@ impl App {
                 true => app.post(task.into()),
                 false => app.composer.restore(task.into()),
             }
+            app.send_letters();
         });
     }
 }

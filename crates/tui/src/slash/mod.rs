@@ -23,6 +23,9 @@ use crate::submit::Draft;
 /// What other agents call the same thing.
 const ALIASES: [(&str, &str); 2] = [("clear", "new"), ("exit", "quit")];
 
+/// On the first screen these make the offered channel, as a message does.
+const NEED_A_CHANNEL: [&str; 5] = ["effort", "mode", "model", "plan", "unconfined"];
+
 #[derive(Default)]
 pub struct Slash {
     running: Vec<caller::Running>,
@@ -75,7 +78,11 @@ impl App {
         let (name, rest) = first_word(&draft.text[1..]);
         let name = ALIASES.iter().find(|alias| alias.0 == name).map_or(name, |alias| alias.1);
         if let Some((_, _, run)) = own().find(|own| own.0 == name) {
-            return run(self, rest);
+            let rest = rest.to_owned();
+            return match NEED_A_CHANNEL.contains(&name) {
+                true => self.in_a_channel(move |app| run(app, &rest)),
+                false => run(self, &rest),
+            };
         }
         if self.is_mirrored(name) {
             return self.run_mirrored(name, rest);

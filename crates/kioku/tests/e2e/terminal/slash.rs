@@ -198,3 +198,25 @@ fn the_first_screen_greets_and_completes_files_and_a_slow_command_shows_that_it_
     terminal.send(key::CTRL_C);
     wait_until_gone(&terminal, "Running your command");
 }
+
+#[test]
+fn on_the_first_screen_whatever_needs_a_channel_makes_one() {
+    let model = ScriptedModel::start([calls("write", json!({"path": "early", "content": ""})), says("A plan.")]);
+    let home = TestHome::new(&model);
+    let first_screen = |folder: &str| {
+        home.write(format!("{folder}/notes"), "");
+        let terminal = home.terminal(["-C", folder]);
+        terminal.wait_for("No channel here yet");
+        terminal
+    };
+    enter(&first_screen("shell"), "!ls", "notes");
+    enter(&first_screen("lisp"), "(* 6 7)", "⇒ 42");
+    enter(&first_screen("effort"), "/effort high", "The effort of @effort is now high.");
+
+    // Shift-Tab and a message, faster than the server answers.
+    let terminal = first_screen("plan");
+    terminal.send("\x1b[Z");
+    enter(&terminal, "tidy up", "A plan.");
+    assert_eq!(home.kioku(["agent", "set", "plan", "--json"]).json()["stance"], "plan");
+    assert!(!home.exists("plan/early"));
+}
