@@ -102,7 +102,11 @@ async fn serve(home: Home) -> Result<()> {
         tracing::warn!("leaving with work that has not recorded its end");
     }
     services.supervisor.shutdown().await;
-    services.journal.catch_up().and(services.store.sync().await)
+    services.journal.catch_up().and(services.store.sync().await)?;
+    if let Err(error) = services.store.empty_log() {
+        tracing::warn!("the store's log is left for the next start: {error}");
+    }
+    Ok(())
 }
 
 fn become_the_only_one(endpoint: &Endpoint) -> Result<File> {

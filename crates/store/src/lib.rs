@@ -12,6 +12,7 @@ use std::fs::{File, OpenOptions};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use columns::{Json, Name, PathColumn};
 use kioku_protocol::{Code, Error, Result};
@@ -87,6 +88,14 @@ impl Store {
     pub fn sync_blocking(&self) -> Result<()> {
         let synced = kioku_fault::before("store-sync").and_then(|()| self.0.log.sync_data());
         synced.map_err(|cause| Error::io("write the store to the disk", cause))
+    }
+
+    /// For a stop, since the next start would read all of the log. Waits for no reader.
+    pub fn empty_log(&self) -> Result<()> {
+        self.read(|db| {
+            db.busy_timeout(Duration::ZERO)?;
+            db.all("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())).map(drop)
+        })
     }
 
     /// Gives the pages of deleted rows back to the file system.

@@ -44,6 +44,17 @@ fn status_and_stop_start_no_server_and_a_stale_socket_is_recovered() {
     eventually(|| !is_running(pid));
 }
 
+#[test]
+fn a_stop_leaves_everything_in_the_store_s_own_file() {
+    let home = TestHome::without_model();
+    home.kioku(["memory", "add", "Staging is rebuilt nightly"]).success();
+    home.kioku(["server", "stop"]).success();
+    let copy = home.root().join("copy.db");
+    std::fs::copy(home.kioku_home().join("data/kioku.db"), &copy).unwrap();
+    let copy = rusqlite::Connection::open(copy).unwrap();
+    assert_eq!(copy.query_row("SELECT count(*) FROM memories", [], |row| row.get::<_, i64>(0)).unwrap(), 1);
+}
+
 fn newer_binary(home: &TestHome) -> PathBuf {
     let path = home.root().join("kioku-newer");
     // Copied by another process: a descriptor of ours, inherited by a test's child, would keep the file busy.
