@@ -18,6 +18,7 @@ use kioku_protocol::event::EventKind;
 use kioku_protocol::turn::{TurnEnd, TurnOptions, TurnStatus, Usage};
 use kioku_protocol::{Code, Error, MessageId, ParticipantId, Result, TurnId};
 use kioku_world::delivery::Asker;
+use kioku_world::participant::Settings;
 use kioku_world::{authority, delegation};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -51,6 +52,8 @@ pub struct Turn<'a> {
     /// The workspace that `config` is for.
     workspace: PathBuf,
     options: TurnOptions,
+    /// The agent's own, when it last looked around.
+    settings: Settings,
     chosen: Chosen,
     /// What `chosen` answers.
     wish: Wish,
@@ -104,6 +107,7 @@ impl<'a> Turn<'a> {
             config,
             workspace: seat.channel.workspace,
             options,
+            settings: seat.participant.settings,
             chosen,
             wish,
             picked: None,
@@ -172,6 +176,7 @@ impl<'a> Turn<'a> {
             let stop = reply.stop;
             let pending = self.keep_reply(&call, reply, duration)?;
             if !pending.is_empty() {
+                self.follow_authority(&mut call)?;
                 self.duty.is_engaged |= pending.iter().any(Pending::has_effect);
                 let ran = calls::run_all(&mut call, &mut self.context, &pending, self.kind).await;
                 let ran = ran.map(|()| self.checks.note(&call, &pending, self.context.transcript.items()));
@@ -207,6 +212,7 @@ impl<'a> Turn<'a> {
             .services
             .store
             .read(|db| Ok((Seat::of(db, &self.agent)?, authority::ceilings(db, &self.agent, &causes)?)))?;
+        self.settings.clone_from(&seat.participant.settings);
         ceilings.iter().for_each(|ceiling| ceiling.limit(&mut seat.participant.settings));
         if seat.channel.workspace != self.workspace {
             self.config = self.services.config(&seat.channel.workspace)?;
@@ -219,6 +225,17 @@ impl<'a> Turn<'a> {
         call.decision_usage = Some(self.decision_usage.clone());
         call.recorder = Some(self.recorder.clone());
         Ok(call)
+    }
+
+    /// The human may have changed the mode or the stance while the model wrote. A move waits for the next step.
+    fn follow_authority(&mut self, call: &mut Call) -> Result<()> {
+        let seat = self.services.store.read(|db| Seat::of(db, &self.agent))?;
+        if seat.participant.settings != self.settings && seat.channel.id == call.seat.channel.id {
+            let route = call.route;
+            *call = self.look_around()?;
+            call.route = route;
+        }
+        Ok(())
     }
 
     /// The human may have chosen another model or effort since the last step.
