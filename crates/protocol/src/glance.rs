@@ -37,6 +37,9 @@ pub struct Glance {
     pub worker: Option<Worker>,
     /// How many of the workspace's operations have an unknown outcome.
     pub unresolved: usize,
+    /// How many commands run in the background there.
+    #[serde(default)]
+    pub jobs: usize,
     /// How many memories wait for approval there, and the oldest, whose freshness is left unchecked.
     pub candidates: usize,
     pub candidate: Option<Box<Memory>>,

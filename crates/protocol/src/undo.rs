@@ -11,6 +11,7 @@ methods! {
     "undo": Undo => Undone;
     "abandon": Abandon => Operation;
     "cancel": Cancel => Stopped;
+    "cancel-job": CancelJob => Stopped;
     "recover": Recover => Recovered;
     "gc": Collect => Collected;
 }
@@ -131,6 +132,13 @@ pub struct Abandon {
 /// Stops all that runs in the client's workspace.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Cancel {}
+
+/// Stops one background job, and nothing else.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CancelJob {
+    /// Its operation's ID, or the start of that.
+    pub job: String,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Stopped {

@@ -1,4 +1,4 @@
-//! Telling clients when to look at the workers and the unknown outcomes again.
+//! Telling clients when to look at the workers, the jobs and the unknown outcomes again.
 
 use std::sync::Arc;
 
@@ -9,14 +9,15 @@ use kioku_world::{name, participant};
 
 pub async fn announce_changes(services: Arc<Services>) {
     let (mut live, mut uses) = (services.lisp.live_count(), services.lisp.uses());
-    let (mut activity, mut unresolved) = (services.activity.subscribe(), 0);
+    let (mut activity, mut counts) = (services.activity.subscribe(), (0, 0));
     loop {
         tokio::select! {
             _ = live.changed() => {}
             _ = uses.changed() => {}
             _ = activity.changed() => {
-                let now = services.store.read(|db| query::unresolved_count(db, None)).unwrap_or(unresolved);
-                if std::mem::replace(&mut unresolved, now) == now {
+                let unresolved = services.store.read(|db| query::unresolved_count(db, None)).unwrap_or(counts.0);
+                let now = (unresolved, services.jobs.running(|_| true).len());
+                if std::mem::replace(&mut counts, now) == now {
                     continue;
                 }
             }

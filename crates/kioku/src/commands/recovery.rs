@@ -1,6 +1,6 @@
 use clap::Args;
 use kioku_protocol::Result;
-use kioku_protocol::undo::{self, Stopped};
+use kioku_protocol::undo;
 
 use super::status::how_to_abandon;
 use crate::cli::Run;
@@ -8,12 +8,21 @@ use crate::context::Context;
 
 /// Stop the turns, jobs, evaluations and processes of this workspace
 #[derive(Args)]
-pub struct Cancel {}
+pub struct Cancel {
+    /// Stop only this job; `kioku status` lists them
+    job: Option<String>,
+}
 
 impl Run for Cancel {
     fn run(self, context: &mut Context) -> Result<u8> {
-        let stopped = context.connect()?.call(&undo::Cancel {})?;
-        context.console.report(&stopped, Stopped::describe)?;
+        let stopped = match self.job.clone() {
+            Some(job) => context.connect()?.call(&undo::CancelJob { job })?,
+            None => context.connect()?.call(&undo::Cancel {})?,
+        };
+        context.console.report(&stopped, |stopped| match (&self.job, &stopped.jobs[..]) {
+            (Some(_), [job]) if stopped.confirmed => format!("Stopped job {job}."),
+            _ => stopped.describe(),
+        })?;
         Ok(if stopped.confirmed { 0 } else { 3 })
     }
 }

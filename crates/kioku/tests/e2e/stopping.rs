@@ -30,6 +30,22 @@ fn status_recover_and_cancel_work_while_the_model_is_stuck() {
 }
 
 #[test]
+fn one_job_is_stopped_and_the_other_goes_on() {
+    let (doomed, spared) = (Sleep::new(), Sleep::new());
+    let job = |sleep: &Sleep| ("exec", json!({"command": sleep.to_string(), "background": true}));
+    let model = script([job(&doomed), job(&spared)]);
+    let home = TestHome::new(&model);
+    home.kioku(["exec", "--channel", "c", "go"]).success();
+    eventually(|| doomed.running() + spared.running() == 2);
+    let op = results(&model)[0]["op"].as_str().unwrap().to_owned();
+
+    assert_eq!(home.kioku(["cancel", &op[..op.len() - 1]]).success().stdout, format!("Stopped job {op}.\n"));
+    assert_eq!((doomed.running(), spared.running(), &log(&home)[1]["state"]), (0, 1, &json!("CANCELLED")));
+    assert_contains(home.kioku(["cancel", &op]).status(1).stderr, "is not a running job");
+    assert_eq!(spared.running(), 1);
+}
+
+#[test]
 fn a_command_that_exits_well_when_stopped_is_no_success() {
     for stop in [&["cancel"][..], &["server", "stop"]] {
         let sleep = Sleep::new();

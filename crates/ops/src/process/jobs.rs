@@ -113,6 +113,7 @@ pub async fn start(call: &Call, command: Command, options: Options) -> Result<Re
         collectors: AtomicUsize::new(0),
     });
     services.jobs.running.lock().insert(op.clone(), job.clone());
+    services.activity.send_replace(());
     let call = call.clone();
     services.tasks.spawn(async move {
         let _worker_stays = call.services.lisp.hold(&call.worker_key());

@@ -44,6 +44,7 @@ impl Handle for GetGlance {
             mode: settings.mode.unwrap_or(config.mode).min(settings.mode_limit.unwrap_or(Mode::Unconfined)),
             worker: workers.into_iter().max_by_key(|worker| (worker.failed, worker.owner == handle)),
             unresolved: services.store.read(|db| query::unresolved_count(db, Some(&workspace)))?,
+            jobs: services.jobs.running(|job| job.workspace == workspace).len(),
             ..used
         })
     }

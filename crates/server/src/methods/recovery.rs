@@ -5,9 +5,9 @@ use std::path::Path;
 use futures_util::future::{join_all, join3};
 use kioku_journal::query;
 use kioku_protocol::glance::{Health, Recovery, Remedy};
-use kioku_protocol::journal::Operation;
-use kioku_protocol::undo::{Abandon, Cancel, Recover, Recovered, Stopped};
-use kioku_protocol::{Method, Result};
+use kioku_protocol::journal::{OpState, Operation};
+use kioku_protocol::undo::{Abandon, Cancel, CancelJob, Recover, Recovered, Stopped};
+use kioku_protocol::{Code, Error, Method, Result};
 use kioku_world::{channel, participant};
 
 use super::{Handle, Route, route};
@@ -16,7 +16,7 @@ use crate::session::Asked;
 const MAX_LISTED: u32 = 50;
 
 pub(super) fn routes() -> Vec<Route> {
-    vec![route::<Cancel>(), route::<Recover>(), route::<Abandon>(), route::<Recovery>()]
+    vec![route::<Cancel>(), route::<CancelJob>(), route::<Recover>(), route::<Abandon>(), route::<Recovery>()]
 }
 
 impl Handle for Cancel {
@@ -24,6 +24,21 @@ impl Handle for Cancel {
 
     async fn handle(self, asked: &Asked) -> Result<Stopped> {
         stop(asked, &asked.workspace).await
+    }
+}
+
+impl Handle for CancelJob {
+    const NEEDS_ADMISSION: bool = false;
+
+    async fn handle(self, asked: &Asked) -> Result<Stopped> {
+        let services = asked.services();
+        let op = services.store.read(|db| query::resolve(db, &self.job))?;
+        let not_running =
+            || Error::new(Code::NotFound, format!("{op} is not a running job")).hint("`kioku status` lists those.");
+        services.jobs.get(&op).ok_or_else(not_running)?.stop().await;
+        services.store.sync().await?;
+        let state = services.store.read(|db| query::get(db, &op))?.state;
+        Ok(Stopped { agents: Vec::new(), jobs: vec![op], confirmed: state != OpState::Unknown })
     }
 }
 
