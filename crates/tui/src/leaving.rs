@@ -42,8 +42,12 @@ impl App {
 
     fn parting_words(&self) -> String {
         let back = "Run `kioku` to come back";
+        let jobs = self.glance.as_ref().map_or(0, |glance| glance.jobs);
         match self.world.busy().collect::<Vec<_>>()[..] {
             _ if !self.link.is_up() => format!("The server is not running. {back}."),
+            [] if jobs > 0 => {
+                format!("Still running here: {}. {back}, or `kioku cancel` to stop all.", count(jobs, "job"))
+            }
             [] => format!("Leaving stops nothing: the server keeps your channels and jobs. {back}."),
             [agent] => format!(
                 "@{} is still {} in #{}. {back}, or `kioku agent interrupt {0}` to stop it.",

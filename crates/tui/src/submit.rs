@@ -39,6 +39,12 @@ impl App {
         }
     }
 
+    /// A message that a command has made takes along what is attached.
+    pub(crate) fn post_for_command(&mut self, draft: Draft) {
+        let attachments = self.composer.take_attachments();
+        self.post(Draft { attachments, ..draft });
+    }
+
     /// A draft that starts with a space is always a message.
     pub fn kind_of(&self, text: &str) -> Kind {
         match text.split_at_checked(1) {

@@ -54,6 +54,12 @@ impl World {
 }
 
 impl App {
+    /// The handle of the agent in view, where the channel has others that it could be taken for.
+    pub(crate) fn agent_among_others(&self) -> Option<String> {
+        let mut residents = self.world.residents(self.channel.as_ref()?);
+        residents.next().filter(|_| residents.next().is_some()).map(|agent| format!("@{}", agent.handle))
+    }
+
     /// Lists the world again. Any number of calls meanwhile cost one more listing.
     pub fn refresh_world(&mut self) {
         if std::mem::replace(&mut self.world.listing, Listing::Outdated) != Listing::Done {

@@ -12,8 +12,8 @@ mod wrap;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use kioku_protocol::text::one_line;
-use kioku_protocol::world::MAX_MESSAGE_BYTES;
+use kioku_protocol::text::{one_line, printable};
+use kioku_protocol::world::{Attachment, MAX_MESSAGE_BYTES};
 use kioku_protocol::{Code, Error};
 
 use self::complete::Completion;
@@ -61,6 +61,11 @@ impl Composer {
         self.completion = Completion::default();
     }
 
+    pub fn insert(&mut self, text: &str) {
+        self.checkpoint();
+        self.draft.insert(&printable(text));
+    }
+
     /// Undo brings it back.
     pub fn clear(&mut self) {
         self.set_text("");
@@ -76,6 +81,10 @@ impl Composer {
     pub fn take(&mut self) -> Unsent {
         let fresh = Self { killed: std::mem::take(&mut self.killed), columns: self.columns, ..Self::default() };
         std::mem::replace(self, fresh).draft
+    }
+
+    pub fn take_attachments(&mut self) -> Vec<Attachment> {
+        self.draft.attachments.drain(..).map(Rc::unwrap_or_clone).collect()
     }
 
     pub fn put(&mut self, draft: Unsent) {
@@ -144,17 +153,10 @@ impl App {
         if text.trim().is_empty() && self.composer.draft.attachments.is_empty() {
             return;
         }
-        let mut attachments = self.composer.take().attachments;
-        if !is_message {
-            // They wait for a message, so that `/attach` can be used twice.
-            self.composer.draft.attachments = std::mem::take(&mut attachments);
-        }
+        // They wait for a message, so that `/attach` can be used twice.
+        self.composer.draft.attachments = self.composer.take().attachments;
+        let attachments = if is_message { self.composer.take_attachments() } else { Vec::new() };
         self.remember(&text);
-        self.submit(Draft {
-            text,
-            is_from_file: false,
-            attachments: attachments.into_iter().map(Rc::unwrap_or_clone).collect(),
-            after_turn,
-        });
+        self.submit(Draft { text, is_from_file: false, attachments, after_turn });
     }
 }

@@ -29,9 +29,13 @@ impl Guard {
     pub fn admits(&mut self, now: Instant) -> bool {
         let is_quiet = self.since.is_some_and(|since| now - since >= QUIET);
         if !is_quiet {
-            self.since = self.since.and(Some(now));
+            self.wait_again(now);
         }
         is_quiet
+    }
+
+    pub fn wait_again(&mut self, now: Instant) {
+        self.since = self.since.and(Some(now));
     }
 }
 

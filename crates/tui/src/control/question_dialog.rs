@@ -27,10 +27,13 @@ pub struct QuestionDialog {
     form: Form,
     /// None where the user called the dialog up, and so expects it.
     guard: Option<Guard>,
+    /// Whether the keys are for a draft in the composer, whose Enter must not answer.
+    is_behind_draft: bool,
 }
 
 enum Form {
-    Approval(Buttons<Answer>),
+    /// With the letters typed so far, which may yet turn out to begin a message.
+    Approval(Buttons<Answer>, String),
     Choice(Choices),
 }
 
@@ -50,8 +53,11 @@ impl QuestionDialog {
             true => format!("@{} asks", question.agent),
             false => format!("@{} in #{} asks", question.agent, question.channel),
         });
+        // A long reason must not push the command out of sight.
+        let (before, after) = if is_command(detail) { (detail.as_str(), "") } else { ("", detail.as_str()) };
+        add_detail(&mut sheet, before, theme);
         sheet.add(text, Style::new().bold());
-        add_detail(&mut sheet, detail, theme);
+        add_detail(&mut sheet, after, theme);
         let mut answers = vec![("Yes", Answer::Approve), ("No", Answer::Deny)];
         if let Some(prefix) = always {
             sheet.add(&format!("Always lets `{prefix}` leave the sandbox in this workspace from now on."), theme.dim);
@@ -59,7 +65,7 @@ impl QuestionDialog {
         }
         let guard = resumed.is_none().then(Guard::default);
         let form = match kind {
-            QuestionKind::Approval => Form::Approval(Buttons::new(answers)),
+            QuestionKind::Approval => Form::Approval(Buttons::new(answers), String::new()),
             QuestionKind::Choice => {
                 let labels = choices.iter().map(|choice| one_line(&printable(choice), usize::MAX)).collect();
                 let mut choices = Choices { labels, selected: 0, typed: String::new() };
@@ -67,20 +73,42 @@ impl QuestionDialog {
                 Form::Choice(choices)
             }
         };
-        Self { question, sheet, form, guard }
+        Self { question, sheet, form, guard, is_behind_draft: false }
+    }
+
+    fn follow_draft(&mut self, app: &App) {
+        self.is_behind_draft = self.guard.is_some() && !app.composer.is_empty();
     }
 
     fn admits_input(&mut self) -> bool {
-        self.guard.as_mut().is_none_or(|guard| guard.admits(Instant::now()))
+        let Some(guard) = &mut self.guard else { return true };
+        if self.is_behind_draft {
+            guard.wait_again(Instant::now());
+        }
+        guard.admits(Instant::now())
+    }
+
+    /// Letters that spell no answer are the start of a message.
+    fn on_letter(&mut self, app: &mut App, letter: char) {
+        let Form::Approval(buttons, typed) = &mut self.form else { return };
+        typed.push(letter);
+        if !buttons.select(typed) {
+            app.composer.insert(&std::mem::take(typed));
+            buttons.select("");
+            self.guard = Some(Guard::default());
+        }
     }
 }
 
+fn is_command(detail: &str) -> bool {
+    detail.starts_with("$ ")
+}
+
 fn add_detail(sheet: &mut Sheet, detail: &str, theme: &Theme) {
-    let is_command = detail.starts_with("$ ");
     // Not by `lines`, which would hide a carriage return.
     for line in detail.split_terminator('\n') {
         let style = match line.chars().next() {
-            _ if is_command => theme.code,
+            _ if is_command(detail) => theme.code,
             _ if line.starts_with("--- ") || line.starts_with("+++ ") || line.starts_with("@@") => theme.dim,
             Some('+') => theme.added,
             Some('-') => theme.removed,
@@ -93,17 +121,23 @@ fn add_detail(sheet: &mut Sheet, detail: &str, theme: &Theme) {
 impl Overlay for QuestionDialog {
     fn height(&self, width: u16) -> u16 {
         let rows = match &self.form {
-            Form::Approval(_) => 1,
+            Form::Approval(..) => 1,
             Form::Choice(choices) => choices.label_rows(width).count() + 1,
         };
         self.sheet.height(width, rows)
     }
 
     fn draw(&mut self, app: &App, frame: &mut Frame<'_>, area: Rect) {
-        let (theme, is_live) = (&app.theme, self.guard.as_mut().is_none_or(|guard| guard.drawn(&app.sender)));
-        let hint = if is_live { "enter to answer · esc to hide" } else { "" };
+        self.follow_draft(app);
+        let is_quiet = self.guard.as_mut().is_none_or(|guard| guard.drawn(&app.sender));
+        let (theme, is_live) = (&app.theme, is_quiet && !self.is_behind_draft);
+        let hint = match () {
+            () if is_live => "enter to answer · esc to hide",
+            () if self.is_behind_draft => "ctrl-q to answer",
+            () => "",
+        };
         let footer = match &self.form {
-            Form::Approval(buttons) => Footer { rows: vec![buttons.line(theme, is_live)], focus: 0, hint },
+            Form::Approval(buttons, _) => Footer { rows: vec![buttons.line(theme, is_live)], focus: 0, hint },
             Form::Choice(choices) => Footer { hint, ..choices.footer(theme, area.width, is_live) },
         };
         let focus = self.sheet.draw(theme, frame, area, footer);
@@ -122,8 +156,10 @@ impl Overlay for QuestionDialog {
             return Handled::Close;
         }
         if (key.code, key.modifiers) == (KeyCode::Char('q'), Modifiers::CONTROL) {
+            self.guard = None;
             return Handled::Stay;
         }
+        self.follow_draft(app);
         let is_chord = key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT) || key.code == KeyCode::BackTab;
         if !self.admits_input() || is_chord {
             return Handled::Pass;
@@ -132,8 +168,15 @@ impl Overlay for QuestionDialog {
             _ if matches!(key.code, KeyCode::PageUp | KeyCode::PageDown) => {
                 return if self.sheet.scroll(key) { Handled::Stay } else { Handled::Pass };
             }
-            Form::Approval(_) if self.sheet.scroll(key) => None,
-            Form::Approval(buttons) => buttons.on_key(key),
+            Form::Approval(..) if self.sheet.scroll(key) => None,
+            Form::Approval(..) if let KeyCode::Char(letter) = key.code => {
+                self.on_letter(app, letter);
+                None
+            }
+            Form::Approval(buttons, typed) => {
+                typed.clear();
+                buttons.on_key(key)
+            }
             Form::Choice(choices) => choices.on_key(key, &self.question.prompt.choices).map(Answer::Text),
         };
         let Some(answer) = answer else { return Handled::Stay };

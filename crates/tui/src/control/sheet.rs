@@ -151,6 +151,13 @@ impl<T: Clone> Buttons<T> {
         self.buttons.iter().enumerate().flat_map(button).collect()
     }
 
+    /// Moves to the first answer that starts with `prefix`. Returns whether there is one.
+    pub fn select(&mut self, prefix: &str) -> bool {
+        let prefix = prefix.to_lowercase();
+        let found = self.buttons.iter().position(|(label, _)| label.to_lowercase().starts_with(&prefix));
+        found.inspect(|at| self.selected = *at).is_some()
+    }
+
     pub fn on_key(&mut self, key: KeyEvent) -> Option<T> {
         let count = self.buttons.len();
         match key.code {

@@ -36,9 +36,9 @@ impl Manner {
             Self::Stance(Stance::Normal) => "works as configured",
             Self::Stance(Stance::Plan) => "only reads, and proposes a plan",
             Self::Stance(Stance::AskBeforeEdits) => "shows you each edit first",
-            Self::Mode(Mode::Development) => "a sandbox with the network",
-            Self::Mode(Mode::Protected) => "no network, and asks before commands",
-            Self::Mode(Mode::Unconfined) => "no sandbox",
+            Self::Mode(Mode::Development) => "has a sandbox with the network",
+            Self::Mode(Mode::Protected) => "has no network, and asks before commands",
+            Self::Mode(Mode::Unconfined) => "has no sandbox",
         }
     }
 }
@@ -96,17 +96,18 @@ impl App {
             Manner::Mode(mode) => request.mode = Some(mode),
         }
         let (task, channel) = (task.to_owned(), self.channel.clone());
+        let who = self.agent_among_others().map(|handle| handle + " ").unwrap_or_default();
         self.outbox.changes_under_way += 1;
         self.try_ask(&request, move |app, result| {
             app.outbox.changes_under_way -= 1;
             match &result {
-                Ok(_) => app.flash(&format!("{}: {}", manner.name(), manner.meaning())),
+                Ok(_) => app.flash(&format!("{}: {who}{}", manner.name(), manner.meaning())),
                 Err(error) => app.fail(error),
             }
             app.refresh_world();
             match result.is_ok() && app.channel == channel {
                 _ if task.is_empty() => {}
-                true => app.post(task.into()),
+                true => app.post_for_command(task.into()),
                 false => app.composer.restore(task.into()),
             }
             app.send_letters();

@@ -21,7 +21,7 @@ use crate::app::App;
 use crate::submit::Draft;
 
 /// What other agents call the same thing.
-const ALIASES: [(&str, &str); 2] = [("clear", "new"), ("exit", "quit")];
+const ALIASES: [(&str, &str); 4] = [("clear", "new"), ("exit", "quit"), ("jobs", "status"), ("ps", "status")];
 
 /// On the first screen these make the offered channel, as a message does.
 const NEED_A_CHANNEL: [&str; 5] = ["effort", "mode", "model", "plan", "unconfined"];
@@ -94,7 +94,7 @@ impl App {
         let is_from_file = expanded.is_some();
         let expanded = expanded.or_else(|| skill::expand(&loaded, self.reader(), name, rest));
         match expanded.unwrap_or_else(|| Err(self.unknown(name))) {
-            Ok(text) => self.post(Draft { text, is_from_file, ..draft }),
+            Ok(text) => self.post_for_command(Draft { text, is_from_file, ..draft }),
             Err(error) => self.refuse(draft, &error),
         }
     }

@@ -2,9 +2,12 @@
 
 use std::cmp::Reverse;
 
-use kioku_protocol::agent::ListAgents;
-use kioku_protocol::channel::{ListChannels, NewChannel};
+use kioku_protocol::Result;
+use kioku_protocol::agent::{Configure, ListAgents};
+use kioku_protocol::channel::{Channel, ListChannels, NewChannel};
+use kioku_protocol::world::Agent;
 
+use super::caller::Caller;
 use super::own::Own;
 use crate::app::App;
 use crate::picker::{Choice, Picker};
@@ -28,8 +31,9 @@ pub const COMMANDS: &[Own] = &[
 impl App {
     fn start_afresh(&mut self, name: &str) {
         let (typed, name) = (format!("/new {name}"), Some(name.to_owned()).filter(|name| !name.is_empty()));
+        let former = self.agent().cloned();
         self.in_background(
-            |caller| caller.call(&NewChannel { name, with_agent: true, ..NewChannel::default() }),
+            |caller| new_channel(caller, name, former),
             |app, made| match made {
                 // The next command may come before the world is listed again.
                 Ok(made) => app.ask(&ListAgents {}, |app, agents| {
@@ -55,7 +59,7 @@ impl App {
             }
             let here = app.channel_in_view().map(|channel| &channel.workspace);
             channels.retain(|it| here.is_none_or(|here| it.workspace == *here) && Some(&it.id) != app.channel.as_ref());
-            channels.sort_by_key(|channel| Reverse(channel.active_at));
+            channels.sort_by_key(|channel| (channel.archived, Reverse(channel.active_at)));
             if channels.is_empty() {
                 return app.note("This workspace has no other channel. Ctrl-T lists those of all workspaces.");
             }
@@ -74,6 +78,9 @@ impl App {
 
     fn choose_agent(&mut self) {
         let mut agents = self.world.agents.clone();
+        if agents.is_empty() {
+            return self.note("There is no agent yet. Your first message makes one.");
+        }
         agents.reverse();
         agents.sort_by_key(|agent| agent.status == Default::default());
         let choices = agents.into_iter().map(|agent| {
@@ -85,8 +92,22 @@ impl App {
     }
 }
 
+/// Its agent is set up as `former` is, so that a fresh start gives no more freedom than the user chose.
+fn new_channel(caller: Caller, name: Option<String>, former: Option<Agent>) -> Result<Channel> {
+    let made = caller.clone().call(&NewChannel { name, with_agent: true, ..NewChannel::default() })?;
+    if let Some((Agent { model, effort, mode, stance, .. }, agent)) = former.zip(made.residents.first().cloned()) {
+        let stance = Some(stance).filter(|stance| *stance != Default::default());
+        caller.call(&Configure { agent, model, effort, mode, stance, reset: Vec::new() })?;
+    }
+    Ok(made)
+}
+
 fn init(app: &mut App, rest: &str) {
-    app.post(Draft { text: format!("{INIT}\n{rest}").trim().into(), is_from_file: true, ..Draft::default() });
+    app.post_for_command(Draft {
+        text: format!("{INIT}\n{rest}").trim().into(),
+        is_from_file: true,
+        ..Draft::default()
+    });
 }
 
 fn local_time(at: kioku_protocol::Millis) -> String {

@@ -50,7 +50,10 @@ impl App {
         let mut worker = self.glance.as_ref().map(|glance| indicator(glance, theme, inner.width)).unwrap_or_default();
         let segments = match (&self.flash, &self.glance) {
             (Some(hint), _) => vec![Segment::new(Need::Warning, theme.accent, hint)],
-            (None, Some(glance)) => segments(glance, self.agent(), self.status.task.as_ref(), theme),
+            (None, Some(glance)) => {
+                let who = self.agent_among_others().map(|handle| Segment::new(Need::Main, theme.mention, &handle));
+                who.into_iter().chain(segments(glance, self.agent(), self.status.task.as_ref(), theme)).collect()
+            }
             (None, None) if self.status.settings_are_wrong => {
                 vec![Segment::new(Need::Warning, theme.error, "the settings have a mistake")]
             }
@@ -108,7 +111,8 @@ fn segments(glance: &Glance, agent: Option<&Agent>, task: Option<&Task>, theme: 
         let decimals = if cost > 0.0 && cost < 0.01 { 4 } else { 2 };
         Segment::new(Need::Useful, theme.dim, &format!("{at_least}${cost:.decimals$}"))
     });
-    [Some(model), Some(mode), stance, task.map(|task| progress(task, theme)), context, spent, cost]
+    let jobs = (glance.jobs > 0).then(|| Segment::new(Need::Main, theme.accent, &count(glance.jobs, "job")));
+    [Some(model), Some(mode), stance, task.map(|task| progress(task, theme)), jobs, context, spent, cost]
         .into_iter()
         .flatten()
         .collect()

@@ -2,7 +2,7 @@
 
 use kioku_protocol::OpId;
 use kioku_protocol::journal::OperationDetail;
-use kioku_protocol::text::{count, head, one_line, tail};
+use kioku_protocol::text::{count, head, one_line, printable, tail};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use serde_json::Value;
@@ -19,6 +19,7 @@ const BRIEF_BYTES: usize = 2 << 10;
 const BRIEF_OUTPUT_ROWS: usize = 4;
 const BRIEF_CODE_ROWS: usize = 6;
 const BRIEF_DIFF_ROWS: usize = 12;
+const BRIEF_ANSWER_CHARS: usize = 40;
 const INDENT: usize = 4;
 
 #[derive(Default)]
@@ -172,6 +173,9 @@ impl Tool {
             _ if result["interrupted"] == true => Some("interrupted".into()),
             _ if result["timed_out"] == true => Some("timed out".into()),
             _ if result["state"] == "RUNNING" => Some("in the background".into()),
+            State::Done if let ("ask", Some(answer)) = (&*self.name, result["answer"].as_str()) => {
+                Some(format!("→ {}", one_line(&printable(answer), BRIEF_ANSWER_CHARS)))
+            }
             State::Failed if let Some(code) = result["exit_code"].as_i64() => Some(format!("exit code {code}")),
             State::Failed => ["reason", "state", "status"]
                 .into_iter()

@@ -68,7 +68,7 @@ fn an_edit_is_shown_in_full_hidden_and_answered_in_another_terminal() {
     late.wait_for(TAKES_KEYS);
     assert_contains(late.screen(), "› Yes   No");
     assert!(!home.exists("list"));
-    late.send("y");
+    late.send("y\r");
     wait_until_gone(&terminal, "@ada asks");
     terminal.wait_for("Written.");
     assert_eq!(home.read("list"), content);
@@ -93,12 +93,56 @@ fn ask_takes_a_choice_or_other_words_and_always_is_remembered() {
     terminal.wait_for("│ $ touch out");
     terminal.wait_for("› Yes   No   Always");
     terminal.send("a");
+    terminal.wait_for("› Always");
+    terminal.send(key::ENTER);
     terminal.wait_for("Noted.");
+    terminal.wait_for("→ Spaces");
     assert_eq!(results(&model)[..2], [json!({"answer": "Spaces"}), json!({"answer": "2 of them"})]);
     assert_contains(home.kioku(["approvals", "list"]).success().stdout, "touch");
 
     home.kioku(["exec", "unattended"]).success();
     assert_eq!(model.last_request().last_tool_result()["status"], "unavailable");
+}
+
+#[test]
+fn a_message_typed_over_an_approval_does_not_answer_it() {
+    let outside = calls("exec", json!({"command": "touch out", "escalate": "it must"}));
+    let model = ScriptedModel::start([outside, says("Left alone.")]);
+    let home = TestHome::new(&model);
+    let terminal = start(&home);
+    type_then(&terminal, "set it up", key::ENTER);
+    terminal.wait_for(TAKES_KEYS);
+    terminal.send("also, why not inside?");
+    terminal.wait_for("ctrl-q to answer");
+    terminal.wait_for("also, why not inside?");
+    terminal.send(key::ENTER);
+    terminal.wait_for("Write a message");
+
+    terminal.wait_for(TAKES_KEYS);
+    type_then(&terminal, "half a thought", CTRL_Q);
+    terminal.wait_for(TAKES_KEYS);
+    terminal.send("no\r");
+    terminal.wait_for("Left alone.");
+    assert!(!home.exists("out"));
+    assert_contains(model.last_request().last_user_text(), "also, why not inside?");
+    assert_contains(terminal.screen(), "half a thought");
+    assert_eq!(home.kioku(["approvals", "list", "--json"]).success().json(), json!([]));
+}
+
+#[test]
+fn a_stance_taken_during_a_reply_holds_for_its_calls() {
+    let gate = Gate::new();
+    let write = calls("write", json!({"path": "notes", "content": "new\n"}));
+    let model = ScriptedModel::start([write.held(&gate), says("Only looked.")]);
+    let home = TestHome::new(&model);
+    let terminal = start(&home);
+    type_then(&terminal, "begin", key::ENTER);
+    model.wait_for_request(0);
+    terminal.send(SHIFT_TAB);
+    terminal.wait_for("plan: only reads");
+    gate.open();
+    terminal.wait_for("Only looked.");
+    assert!(!home.exists("notes"));
 }
 
 #[test]

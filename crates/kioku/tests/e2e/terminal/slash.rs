@@ -73,10 +73,18 @@ fn a_slip_keeps_the_draft_and_a_path_is_a_message() {
     enter(&terminal, "low", "The effort of @fresh is now low.");
     enter(&terminal, "/model", "scripted/other");
     enter(&terminal, "scripted/other", "The model of @fresh is now scripted/other.");
+    home.write("notes.txt", "Indent with tabs.");
+    enter(&terminal, "/attach notes.txt", "[file notes.txt]");
     enter(&terminal, "/init", "Third.");
     let request = model.request(2);
     assert_eq!((request.model(), request.assistant_texts().len()), ("other", 0));
     assert!(request.last_user_text().contains("Write AGENTS.md"));
+    assert!(request.user_texts().concat().contains("notes.txt"));
+
+    enter(&terminal, "/mode protected", "protected: ");
+    terminal.send_line("/clear again");
+    terminal.wait_for_title("#again");
+    terminal.wait_for("scripted/other low · protected");
 }
 
 #[test]

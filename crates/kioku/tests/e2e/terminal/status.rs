@@ -52,6 +52,25 @@ fn the_line_follows_usage_and_settings_and_fits_a_narrow_window() {
 }
 
 #[test]
+fn a_job_shows_while_it_runs_and_the_agent_is_named_among_others() {
+    let sleep = Sleep::new();
+    let model = script([("exec", json!({"command": sleep.to_string(), "background": true}))]);
+    let home = TestHome::new(&model);
+    let terminal = start(&home);
+    home.kioku(["exec", "--channel", "main", "go"]).success();
+    terminal.wait_for("development · 1 job");
+    terminal.send_line("/quit");
+    eventually(|| terminal.text().contains("Still running here: 1 job."));
+
+    let terminal = open(&home, 24, 100);
+    terminal.wait_for("development · 1 job");
+    home.kioku(["cancel"]).success();
+    wait_until_gone(&terminal, "1 job");
+    home.kioku(["agent", "new", "bo", "--channel", "main"]).success();
+    terminal.wait_for("@ada · scripted/model");
+}
+
+#[test]
 fn a_crashed_worker_changes_the_indicator_and_is_recovered_with_no_model() {
     let model = ScriptedModel::start([]);
     let home = TestHome::new(&model);
