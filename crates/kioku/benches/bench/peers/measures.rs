@@ -31,7 +31,6 @@ pub enum Target {
     PartOfBest(u8),
     AtMost(f64),
     Under(f64),
-    None,
 }
 
 pub const MEASURES: [Measure; 10] = {
@@ -44,7 +43,7 @@ pub const MEASURES: [Measure; 10] = {
         Measure::new("steps 491–500 against steps 1–10", "", |it| it.slowdown, AtMost(1.3)),
         Measure::new("CPU for 50 steps", "ms", |it| it.steps_cpu_ms, PartOfBest(6)),
         Measure::new("peak memory, one reply", "MiB", |it| it.reply_mib, PartOfBest(4)),
-        Measure::new("peak memory, 50 steps", "MiB", |it| it.steps_mib, Target::None),
+        Measure::new("peak memory, 50 steps", "MiB", |it| it.steps_mib, PartOfBest(4)),
         Measure::new("first request", "bytes", |it| it.request_bytes, AtMost(12_000.0)),
         Measure::new("first request, kioku with lean tools", "bytes", |it| it.lean_request_bytes, Under(4000.0)),
     ]
@@ -71,7 +70,6 @@ impl Measure {
             Target::PartOfBest(parts) => format!("at most 1/{parts} of the best"),
             Target::AtMost(limit) => format!("at most {}", self.show(limit)),
             Target::Under(limit) => format!("under {}", self.show(limit)),
-            Target::None => String::new(),
         }
     }
 }

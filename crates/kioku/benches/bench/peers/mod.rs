@@ -61,7 +61,6 @@ fn row(report: &mut Report, measure: &Measure, figures: &[Figures]) -> Vec<Strin
     let (ours, best) = (values[0], values[1..].iter().copied().reduce(f64::min));
     let wording = measure.target_wording();
     let verdict = match (measure.target, best) {
-        (Target::None, _) => String::new(),
         (Target::PartOfBest(_), None) => format!("{wording}: no peer ran"),
         (Target::PartOfBest(parts), Some(best)) => report.target(&wording, ours * f64::from(parts) <= best),
         (Target::AtMost(limit), _) => report.target(&wording, ours <= limit),
