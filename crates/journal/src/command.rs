@@ -223,8 +223,10 @@ impl Running {
         let mut details = fields(facts(&finished));
         details.extend(fields(json!({ "sandbox": backend, "background": background.then_some(true) })));
         details.extend(fields(json!({ "tests": tests.finish() })));
+        let state = state(&finished, stopper.is_cancelled());
+        drop(finished);
         let sections = vec![("output", output.clone()), ("stderr", stderr.clone().unwrap_or_default())];
-        let mut outcome = Outcome { state: state(&finished, stopper.is_cancelled()), details, output: sections };
+        let mut outcome = Outcome { state, details, output: sections };
         let op = open.id().clone();
         let observed = match observed {
             Ok(observed) => observed,

@@ -245,7 +245,7 @@ impl Open {
     pub(crate) fn without_secrets(&self, mut outcome: Outcome) -> Outcome {
         outcome.details.values_mut().for_each(|value| self.redactor.remove_secrets(value));
         for (_, body) in &mut outcome.output {
-            *body = self.redactor.without_secrets(&*body).into_owned();
+            *body = self.redactor.without_secrets(std::mem::take(body)).into_owned();
         }
         outcome
     }

@@ -51,7 +51,19 @@ impl Run for Serve {
     fn run(self, _: &mut Context) -> Result<u8> {
         let home =
             serde_json::from_str(&self.home).map_err(|cause| Error::new(Code::Usage, format!("bad home: {cause}")))?;
+        #[cfg(target_env = "gnu")]
+        give_back_large_blocks();
         kioku_server::run(home).map(|()| 0)
+    }
+}
+
+/// Left alone, glibc raises these limits to the largest block freed so far, and the server stays as large as it has been.
+#[cfg(target_env = "gnu")]
+fn give_back_large_blocks() {
+    // SAFETY: there is no other thread yet, and these only tune the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
     }
 }
 
