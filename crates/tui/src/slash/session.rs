@@ -1,6 +1,7 @@
 //! The commands about the conversation in view.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use kioku_protocol::Result;
 use kioku_protocol::agent::{Configure, ListAgents};
@@ -57,8 +58,8 @@ impl App {
             if !name.is_empty() {
                 app.note(&format!("There is no channel #{name}."));
             }
-            let here = app.channel_in_view().map(|channel| &channel.workspace);
-            channels.retain(|it| here.is_none_or(|here| it.workspace == *here) && Some(&it.id) != app.channel.as_ref());
+            let here = app.channel_in_view().map(project);
+            channels.retain(|it| here.is_none_or(|here| project(it) == here) && Some(&it.id) != app.channel.as_ref());
             channels.sort_by_key(|channel| (channel.archived, Reverse(channel.active_at)));
             if channels.is_empty() {
                 return app.note("This workspace has no other channel. Ctrl-T lists those of all workspaces.");
@@ -100,6 +101,11 @@ fn new_channel(caller: Caller, name: Option<String>, former: Option<Agent>) -> R
         caller.call(&Configure { agent, model, effort, mode, stance, reset: Vec::new() })?;
     }
     Ok(made)
+}
+
+/// A worktree's channel belongs with those of its repository.
+fn project(channel: &Channel) -> &Path {
+    channel.worktree.as_ref().map_or(&channel.workspace, |worktree| &worktree.repository)
 }
 
 fn init(app: &mut App, rest: &str) {

@@ -14,7 +14,7 @@ const MAX_SECTION_BYTES: usize = 4 << 10;
 
 impl App {
     pub(crate) fn open_recovery(&mut self) {
-        self.remedy(None);
+        self.in_a_channel(|app| app.remedy(None));
     }
 
     fn remedy(&mut self, action: Option<Remedy>) {

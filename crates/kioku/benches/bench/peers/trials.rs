@@ -26,7 +26,7 @@ pub fn measure(namespace: &Namespace, agents: &[Agent]) -> Vec<Figures> {
     let trials = Trials { namespace, model: TimedModel::start(), agents };
     let replies = trials.in_turns("one reply, twice", RUNS, |visit| [visit.turn(0), visit.turn(0)]);
     let steps = trials.in_turns("50 steps", RUNS, |visit| visit.turn(STEPS));
-    let long = trials.in_turns("500 steps", 1, |visit| visit.turn(500).steps_ms);
+    let long = trials.in_turns("500 steps", RUNS, |visit| visit.turn(500).steps_ms);
 
     let shared = repository(TestHome::without_model(), 50_000);
     let large = trials.in_turns("50,000 files", RUNS, |visit| {
@@ -46,7 +46,7 @@ pub fn measure(namespace: &Namespace, agents: &[Agent]) -> Vec<Figures> {
             second_launch_ms: median(&replies[at], |[_, second]| second.launch_ms),
             step_ms: median(&steps[at], step),
             large_step_ms: median(&large[at], step),
-            slowdown: median(&long[at][0][490..], |ms| *ms) / median(&long[at][0][..10], |ms| *ms),
+            slowdown: median(&long[at], |steps| median(&steps[490..], |ms| *ms) / median(&steps[..10], |ms| *ms)),
             steps_cpu_ms: median(&steps[at], |turn| turn.cpu_ms),
             reply_mib: median(&replies[at], |[fresh, _]| fresh.peak_mib),
             steps_mib: median(&steps[at], |turn| turn.peak_mib),

@@ -53,6 +53,16 @@ fn the_command_line_works_in_the_channel_in_view() {
 }
 
 #[test]
+fn resume_lists_the_channels_of_worktrees_too() {
+    let home = TestHome::new(&ScriptedModel::start([])).with_file("notes", "").with_git();
+    let terminal = start(&home);
+    home.kioku(["channel", "new", "side", "--worktree"]).success();
+    enter(&terminal, "/resume", "Resume");
+    terminal.send(key::ENTER);
+    terminal.wait_for_title("#side");
+}
+
+#[test]
 fn a_slip_keeps_the_draft_and_a_path_is_a_message() {
     let model = ScriptedModel::start([says("First."), says("Second."), says("Third.")])
         .with_models(json!([{ "id": "model" }, { "id": "other" }]));
@@ -220,6 +230,7 @@ fn on_the_first_screen_whatever_needs_a_channel_makes_one() {
     enter(&first_screen("shell"), "!ls", "notes");
     enter(&first_screen("lisp"), "(* 6 7)", "⇒ 42");
     enter(&first_screen("effort"), "/effort high", "The effort of @effort is now high.");
+    enter(&first_screen("recovery"), "/recovery", "Inspect");
 
     // Shift-Tab and a message, faster than the server answers.
     let terminal = first_screen("plan");
