@@ -25,10 +25,10 @@ pub fn run(report: &mut Report) {
     let figures: Vec<Figures> = serde_json::from_slice(&namespace::run_self_inside()).unwrap();
 
     report.paragraph(&format!(
-        "Medians of {RUNS} runs, each in a fresh home. A step lasts from the model's reply to \
-         the next request, and is one `echo` in the shell. CPU and resident memory are summed over all of an agent's \
-         processes. Among 50,000 files Codex and opencode take {FEWER_STEPS} steps, and the others {STEPS}. kioku and \
-         Codex use their sandboxes; pi and opencode have none."
+        "Medians of {RUNS} runs, each in a fresh home. A step lasts from the model's reply to the next request, and \
+         is one `echo` in the shell. CPU and resident memory are summed over all of an agent's processes. Among 50,000 \
+         files Codex and opencode take {FEWER_STEPS} steps, and the others {STEPS}. kioku and Codex use their \
+         sandboxes; pi and opencode have none."
     ));
     if temp_is_in_memory() {
         report.paragraph("**The homes were in memory, where a synced write is free.** Set `TMPDIR` to a disk.");
