@@ -30,7 +30,7 @@ pub struct NewAgent {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ListAgents {}
 
-/// Changes the settings that are given, all or none. A working agent has them from its next step.
+/// Changes the settings that are given, all or none. A mode or stance holds at once, the others from the next step.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Configure {

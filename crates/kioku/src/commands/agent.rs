@@ -71,7 +71,7 @@ impl Run for List {
     }
 }
 
-/// Change an agent's settings from its next step on, or show them
+/// Change an agent's settings, even while it works, or show them
 #[derive(Args)]
 pub struct Set {
     handle: String,

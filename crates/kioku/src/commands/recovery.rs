@@ -6,7 +6,7 @@ use super::status::how_to_abandon;
 use crate::cli::Run;
 use crate::context::Context;
 
-/// Stop the turns, jobs, evaluations and processes of this workspace
+/// Stop the turns, jobs, evaluations and processes of this workspace, or one job
 #[derive(Args)]
 pub struct Cancel {
     /// Stop only this job; `kioku status` lists them

@@ -12,10 +12,10 @@ pub fn home_with_agent(model: &ScriptedModel) -> TestHome {
 }
 
 #[test]
-fn settings_hold_from_the_next_step_and_plan_is_read_only() {
+fn a_model_holds_from_the_next_step_and_plan_is_read_only_at_once() {
     let (gate, write) = (Gate::new(), |path| calls("write", json!({"path": path, "content": "x"})));
     let model = ScriptedModel::start([
-        write("before").held(&gate),
+        write("under-way").held(&gate),
         write("by-tool").and_call("exec", json!({"command": "touch by-command"})),
         says("A plan."),
         write("after"),
@@ -29,7 +29,7 @@ fn settings_hold_from_the_next_step_and_plan_is_read_only() {
     turn.wait().success();
     assert_eq!((model.request(1).model(), &model.request(1).body["reasoning_effort"]), ("other", &json!("high")));
     assert_contains(model.request(1).last_user_text(), "Plan mode: you are read-only");
-    assert_eq!(["before", "by-tool", "by-command"].map(|path| home.exists(path)), [true, false, false]);
+    assert_eq!(["under-way", "by-tool", "by-command"].map(|path| home.exists(path)), [false; 3]);
 
     let child = home.kioku(["agent", "new", "kid", "--channel", "lobby", "--parent", "ada", "--json"]).success().json();
     assert_eq!((&child["read_only"], &child["stance"]), (&json!(true), &json!("normal")));

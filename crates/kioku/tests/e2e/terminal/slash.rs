@@ -230,7 +230,7 @@ fn on_the_first_screen_whatever_needs_a_channel_makes_one() {
     enter(&first_screen("shell"), "!ls", "notes");
     enter(&first_screen("lisp"), "(* 6 7)", "⇒ 42");
     enter(&first_screen("effort"), "/effort high", "The effort of @effort is now high.");
-    enter(&first_screen("recovery"), "/recovery", "Inspect");
+    enter(&first_screen("recovery"), "/recovery", "No Lisp worker has started here.");
 
     // Shift-Tab and a message, faster than the server answers.
     let terminal = first_screen("plan");
